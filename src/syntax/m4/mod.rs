@@ -1,0 +1,1 @@
+//! m4 as autoconf configures it.

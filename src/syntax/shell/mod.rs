@@ -1,0 +1,1 @@
+//! Shell text in configure scripts and recipes.
