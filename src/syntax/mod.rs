@@ -1,6 +1,7 @@
 //! Text to trees with spans. Only this layer uses parser crates.
 
 pub mod cmake;
+pub mod fragment;
 pub mod m4;
 pub mod make;
 pub mod python;

@@ -1,1 +1,38 @@
-//! Shell text in configure scripts and recipes.
+//! Shell text, as the shell receives it after m4 or make, to a small tree.
+//!
+//! The lexer splits words by the POSIX rules, and tree-sitter-bash arranges them into compound
+//! commands. A script of simple commands needs no grammar, so it never reaches tree-sitter.
+
+mod grammar;
+mod lexer;
+mod outline;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod words;
+
+pub use super::fragment::{Fragment, HOLE};
+pub use tree::*;
+
+/// Parses all of `fragment`. What cannot be followed is a problem, and the rest is still there.
+pub fn parse(fragment: &Fragment) -> Script {
+    let Some(mut lexer) = lexer::Lexer::new(fragment, 0) else {
+        return Script::default();
+    };
+    let body = lexer.list(false);
+    let problems = lexer.problems;
+    Script { body, problems }
+}
+
+/// Reads all of `fragment` as if it stood between double quotes or in a here-document.
+pub fn parse_text(fragment: &Fragment) -> Option<Word> {
+    Some(lexer::Lexer::new(fragment, 0)?.text_word())
+}
+
+/// Whether `text` can name a shell variable.
+pub fn is_name(text: &str) -> bool {
+    text.starts_with(|first: char| !first.is_ascii_digit())
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -1,0 +1,299 @@
+//! Arranges tokens into statements, as tree-sitter-bash parses their outline.
+
+use smallvec::SmallVec;
+use tree_sitter::Node;
+
+use super::lexer::{Token, TokenKind};
+use super::outline::{Outline, is_reserved};
+use super::tree::{Arm, Branch, Command, Connector, List, Simple, Statement, Terminator, Word};
+use crate::source::Span;
+use crate::syntax::fragment::join;
+use crate::syntax::{NESTING_LIMIT, Problem};
+
+const NOT_PARSED: &str = "its shell code could not be parsed";
+
+pub(super) fn arrange(tokens: Vec<Token>, depth: usize, problems: &mut Vec<Problem>) -> List {
+    let is_plain = is_plain(&tokens);
+    let mut reader = Reader {
+        outline: match is_plain {
+            true => Outline::default(),
+            false => Outline::of(&tokens),
+        },
+        tokens,
+        depth,
+        problems,
+    };
+    if is_plain {
+        return reader.simple_commands();
+    }
+    match reader.outline.parse() {
+        Some(tree) => {
+            let root = tree.root_node();
+            if root.has_error() {
+                let span = reader.span(first_error(root));
+                reader
+                    .problems
+                    .push(Problem::not_understood(span, NOT_PARSED));
+            }
+            match root.is_error() {
+                true => reader.statement(root).into_iter().collect(),
+                false => reader.list(&children(root)),
+            }
+        }
+        None => {
+            let span = reader.span_of(0, reader.tokens.len() - 1);
+            reader
+                .problems
+                .push(Problem::not_understood(span, NOT_PARSED));
+            List::new()
+        }
+    }
+}
+
+/// Whether there are only simple commands, one after the other.
+fn is_plain(tokens: &[Token]) -> bool {
+    let mut starts_command = true;
+    tokens.iter().all(|token| {
+        let is_first = std::mem::replace(&mut starts_command, token.is_operator());
+        match token.kind {
+            TokenKind::Operator(operator) => operator == "\n" || (operator == ";" && !is_first),
+            _ => !is_first || !is_reserved(token.text()),
+        }
+    })
+}
+
+fn children(node: Node) -> SmallVec<[Node; 8]> {
+    node.children(&mut node.walk()).collect()
+}
+
+fn first_error(mut node: Node) -> Node {
+    while !node.is_error()
+        && let Some(child) = children(node).into_iter().find(Node::has_error)
+    {
+        node = child;
+    }
+    node
+}
+
+struct Reader<'a> {
+    tokens: Vec<Token>,
+    outline: Outline,
+    depth: usize,
+    problems: &'a mut Vec<Problem>,
+}
+
+impl Reader<'_> {
+    fn first_token(&self, node: Node) -> usize {
+        self.outline.token_at(node.start_byte())
+    }
+
+    fn last_token(&self, node: Node) -> usize {
+        self.outline.token_at(node.end_byte().saturating_sub(1))
+    }
+
+    fn span(&self, node: Node) -> Span {
+        self.span_of(self.first_token(node), self.last_token(node))
+    }
+
+    fn span_of(&self, first: usize, last: usize) -> Span {
+        let (first, last) = (self.tokens[first].span, self.tokens[last].span);
+        match first.file == last.file && first.start <= last.start {
+            true => first.to(last),
+            false => first,
+        }
+    }
+
+    fn simple_commands(&mut self) -> List {
+        let mut list = List::new();
+        for index in 0..self.tokens.len() {
+            match self.tokens[index].kind {
+                TokenKind::Operator(_) => self.terminate(&mut list, index),
+                TokenKind::Taken => {}
+                _ => list.push(self.simple(index)),
+            }
+        }
+        list
+    }
+
+    fn terminate(&self, list: &mut List, index: usize) {
+        let token = &self.tokens[index];
+        if let (Some(last), ";" | "&") = (list.last_mut(), token.text()) {
+            last.terminator = Some(Terminator {
+                span: token.span,
+                is_background: token.text() == "&",
+            });
+        }
+    }
+
+    fn simple(&mut self, first: usize) -> Statement {
+        let mut span = self.tokens[first].span;
+        let mut simple = Simple::default();
+        let mut redirections = Vec::new();
+        let tokens = self.tokens[first..].iter_mut();
+        for token in tokens.take_while(|token| !token.is_operator()) {
+            span = join(span, token.span);
+            match std::mem::replace(&mut token.kind, TokenKind::Taken) {
+                TokenKind::Word(word) => simple.words.push(word),
+                TokenKind::Assignment(assignment) => simple.assignments.push(*assignment),
+                TokenKind::Redirection(redirection) => redirections.push(*redirection),
+                TokenKind::Operator(_) | TokenKind::Taken => {}
+            }
+        }
+        Statement {
+            span,
+            command: Command::Simple(simple),
+            redirections,
+            terminator: None,
+        }
+    }
+
+    fn word(&self, index: usize) -> Option<Word> {
+        match &self.tokens.get(index)?.kind {
+            TokenKind::Word(word) => Some(word.clone()),
+            _ => None,
+        }
+    }
+
+    fn list(&mut self, nodes: &[Node]) -> List {
+        let mut list = List::new();
+        for &node in nodes {
+            match node.is_named() {
+                true => list.extend(self.statement(node)),
+                false => self.terminate(&mut list, self.first_token(node)),
+            }
+        }
+        list
+    }
+
+    fn statement(&mut self, node: Node) -> Option<Statement> {
+        if node.kind() == "command" && !node.has_error() {
+            let token = &self.tokens[self.first_token(node)];
+            // The grammar takes a reserved word that is out of place for a command's name.
+            if is_reserved(token.text()) {
+                let problem = Problem::not_understood(token.span, NOT_PARSED);
+                self.problems.push(problem);
+                return None;
+            }
+            return Some(self.simple(self.first_token(node)));
+        }
+        let span = self.span(node);
+        if self.depth >= NESTING_LIMIT {
+            self.problems.push(Problem::too_deep(span));
+            return None;
+        }
+        self.depth += 1;
+        let command = self.compound(node);
+        self.depth -= 1;
+        let next = self.last_token(node) + 1;
+        let following = self.tokens[next..].iter_mut();
+        let redirections = following
+            .take_while(|token| matches!(token.kind, TokenKind::Redirection(_)))
+            .filter_map(
+                |token| match std::mem::replace(&mut token.kind, TokenKind::Taken) {
+                    TokenKind::Redirection(redirection) => Some(*redirection),
+                    _ => None,
+                },
+            );
+        Some(Statement {
+            span,
+            command: command?,
+            redirections: redirections.collect(),
+            terminator: None,
+        })
+    }
+
+    fn compound(&mut self, node: Node) -> Option<Command> {
+        let nodes = children(node);
+        let first = self.first_token(node);
+        let body = || node.child_by_field_name("body");
+        Some(match node.kind() {
+            "list" => self.chain(node)?,
+            "pipeline" => Command::Pipeline(self.list(&nodes)),
+            "negated_command" => Command::Not(Box::new(self.list(&nodes).pop()?)),
+            "compound_statement" => Command::Group(self.list(&nodes)),
+            "subshell" => Command::Subshell(self.list(&nodes)),
+            "if_statement" => Command::If(self.branches(&nodes)),
+            "case_statement" => {
+                let items = nodes.iter().filter(|each| each.kind() == "case_item");
+                Command::Case {
+                    subject: self.word(first + 1)?,
+                    arms: items.map(|&item| self.arm(item)).collect(),
+                }
+            }
+            "for_statement" => {
+                let has_items = self.tokens.get(first + 2)?.text() == "in";
+                let items = (first + 3..).map_while(|index| self.word(index).filter(|_| has_items));
+                Command::For {
+                    variable: self.word(first + 1)?,
+                    words: items.collect(),
+                    body: self.list(&children(body()?)),
+                }
+            }
+            "while_statement" => Command::While {
+                is_until: self.tokens[first].text() == "until",
+                condition: self.list(nodes.split_last()?.1),
+                body: self.list(&children(body()?)),
+            },
+            "function_definition" => {
+                let has_keyword = self.tokens[first].text() == "function";
+                Command::Function {
+                    keyword: has_keyword.then(|| self.tokens[first].span),
+                    name: self.word(first + usize::from(has_keyword))?,
+                    body: Box::new(self.statement(body()?)?),
+                }
+            }
+            _ if nodes.is_empty() => return None,
+            _ => Command::Unparsed(self.list(&nodes)),
+        })
+    }
+
+    /// The tree leans to the left, as deep as the chain is long.
+    fn chain(&mut self, mut node: Node) -> Option<Command> {
+        let mut links = Vec::new();
+        while node.kind() == "list" {
+            let nodes = children(node);
+            let connector = match nodes.iter().any(|each| each.kind() == "&&") {
+                true => Connector::And,
+                false => Connector::Or,
+            };
+            links.push((connector, *nodes.last()?));
+            node = *nodes.first()?;
+        }
+        let first = Box::new(self.statement(node)?);
+        let links = links.into_iter().rev();
+        let rest = links.filter_map(|(connector, node)| Some((connector, self.statement(node)?)));
+        let rest = rest.collect();
+        Some(Command::Chain { first, rest })
+    }
+
+    fn branches(&mut self, nodes: &[Node]) -> Vec<Branch> {
+        let is_clause = |node: &Node| matches!(node.kind(), "elif_clause" | "else_clause");
+        let own = nodes.iter().position(is_clause).unwrap_or(nodes.len());
+        let mut branches = Vec::from_iter(self.branch(&nodes[..own]));
+        for clause in nodes.iter().filter(|node| is_clause(node)) {
+            branches.extend(self.branch(&children(*clause)));
+        }
+        branches
+    }
+
+    fn branch(&mut self, nodes: &[Node]) -> Option<Branch> {
+        let is_keyword = |node: &Node| matches!(node.kind(), "then" | "else");
+        let at = nodes.iter().position(is_keyword)?;
+        Some(Branch {
+            condition: self.list(&nodes[..at]),
+            keyword: self.span(nodes[at]),
+            body: self.list(&nodes[at + 1..]),
+        })
+    }
+
+    fn arm(&mut self, item: Node) -> Arm {
+        let nodes = children(item);
+        let closer = nodes.iter().position(|node| node.kind() == ")");
+        let last = closer.map_or(0, |at| self.first_token(nodes[at]));
+        let patterns = (self.first_token(item)..last).filter_map(|index| self.word(index));
+        Arm {
+            patterns: patterns.collect(),
+            body: self.list(&nodes[closer.unwrap_or(nodes.len())..]),
+        }
+    }
+}

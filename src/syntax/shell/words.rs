@@ -1,0 +1,255 @@
+//! The parts of a word: quotes, parameters and substitutions.
+
+use std::ops::Range;
+
+use super::Fragment;
+use super::lexer::{Lexer, TokenKind, name_length};
+use super::tree::{List, Parameter, Part, PartKind, Quoting, Word};
+use crate::syntax::fragment::Origin;
+
+const PARAMETER_OPERATORS: [&str; 17] = [
+    ":-", ":=", ":?", ":+", "-", "=", "?", "+", "%%", "%", "##", "#", "/", ":", "^", ",", "[",
+];
+
+/// What ends a run of parts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Until {
+    Blank,
+    Quote,
+    Brace,
+    Parenthesis,
+    End,
+}
+
+impl Lexer<'_> {
+    pub fn word(&mut self) -> Word {
+        let start = self.at;
+        let mut parts = Vec::new();
+        if self.eat("<(") || self.eat(">(") {
+            let list = self.nested(|lexer| lexer.list(true));
+            parts.push(self.part(start, Quoting::Bare, PartKind::ProcessSubstitution(list)));
+        }
+        self.parts(Until::Blank, Quoting::Bare, &mut parts);
+        self.finish_word(start, parts)
+    }
+
+    /// The right side of an assignment.
+    pub fn value(&mut self) -> Word {
+        let start = self.at;
+        if !self.eat("(") {
+            return self.word();
+        }
+        let tokens = self.nested(|lexer| lexer.tokens(true));
+        let words = tokens.into_iter().filter_map(|token| match token.kind {
+            TokenKind::Word(word) => Some(word),
+            _ => None,
+        });
+        let array = self.part(start, Quoting::Bare, PartKind::Array(words.collect()));
+        self.finish_word(start, vec![array])
+    }
+
+    /// All the rest, in which only `$`, backquotes and backslashes mean something.
+    pub fn text_word(&mut self) -> Word {
+        let start = self.at;
+        let mut parts = Vec::new();
+        self.parts(Until::End, Quoting::Double, &mut parts);
+        self.finish_word(start, parts)
+    }
+
+    /// The text from `start` to here, in which nothing is expanded.
+    pub fn literal_word(&self, start: usize) -> Word {
+        let mut parts = Vec::new();
+        self.literal(start..self.at, Quoting::Single, &mut parts);
+        self.finish_word(start, parts)
+    }
+
+    fn part(&self, start: usize, quoting: Quoting, kind: PartKind) -> Part {
+        let span = self.span(start..self.at);
+        Part {
+            span,
+            quoting,
+            kind,
+        }
+    }
+
+    fn literal(&self, range: Range<usize>, quoting: Quoting, parts: &mut Vec<Part>) {
+        parts.extend(self.fragment.pieces(range).map(|piece| Part {
+            span: piece.span,
+            quoting,
+            kind: match piece.origin {
+                Origin::Hole(number) => PartKind::Hole(number),
+                origin => PartKind::Literal {
+                    text: piece.text.into(),
+                    is_verbatim: origin == Origin::Verbatim,
+                },
+            },
+        }));
+    }
+
+    /// Reads up to what `until` names, and leaves that unread.
+    fn parts(&mut self, until: Until, quoting: Quoting, parts: &mut Vec<Part>) {
+        let mut run = self.at;
+        let mut parentheses = 0_usize;
+        while let Some(byte) = self.peek() {
+            match (byte, until) {
+                (b' ' | b'\t' | b'\r' | b'\x0c' | b'\n', Until::Blank)
+                | (b';' | b'&' | b'|' | b'<' | b'>' | b'(' | b')', Until::Blank)
+                | (b'"', Until::Quote)
+                | (b'}', Until::Brace) => break,
+                (b')', Until::Parenthesis) if parentheses == 0 => break,
+                (b')', Until::Parenthesis) => parentheses -= 1,
+                (b'(', Until::Parenthesis) => parentheses += 1,
+                _ => {}
+            }
+            let is_special = match byte {
+                b'\\' | b'$' | b'`' => true,
+                b'"' => until != Until::End,
+                b'\'' => quoting == Quoting::Bare,
+                _ => false,
+            };
+            if is_special {
+                self.literal(run..self.at, quoting, parts);
+                self.special(byte, quoting, parts);
+                run = self.at;
+            } else {
+                self.at += 1;
+            }
+        }
+        self.literal(run..self.at, quoting, parts);
+    }
+
+    fn special(&mut self, byte: u8, quoting: Quoting, parts: &mut Vec<Part>) {
+        let start = self.at;
+        self.at += 1;
+        match byte {
+            b'\\' => match self.rest().chars().next() {
+                Some('\n') => self.at += 1,
+                Some(next) if quoting == Quoting::Bare || "$`\"\\".contains(next) => {
+                    self.at += next.len_utf8();
+                    self.literal(start + 1..self.at, Quoting::Single, parts);
+                }
+                _ => self.literal(start..self.at, quoting, parts),
+            },
+            b'\'' => self.single_quoted(start, Quoting::Single, parts),
+            b'"' => {
+                self.parts(Until::Quote, Quoting::Double, parts);
+                self.close("\"", start, "quote");
+            }
+            b'`' => {
+                let list = self.backquoted(start, quoting);
+                parts.push(self.part(start, quoting, PartKind::Substitution(list)));
+            }
+            _ if quoting == Quoting::Bare && self.eat("'") => {
+                self.single_quoted(start, Quoting::Dollar, parts);
+            }
+            _ => match self.expansion(start, quoting) {
+                Some(kind) => parts.push(self.part(start, quoting, kind)),
+                None => self.literal(start..self.at, quoting, parts),
+            },
+        }
+    }
+
+    fn close(&mut self, closer: &str, start: usize, what: &str) {
+        if !self.eat(closer) {
+            self.unclosed(start, what);
+        }
+    }
+
+    fn single_quoted(&mut self, start: usize, quoting: Quoting, parts: &mut Vec<Part>) {
+        let length = self.rest().find('\'').unwrap_or(self.rest().len());
+        self.literal(self.at..self.at + length, quoting, parts);
+        self.at += length;
+        self.close("'", start, "quote");
+    }
+
+    /// The shell strips one level of backslashes from the text before it parses it.
+    fn backquoted(&mut self, start: usize, quoting: Quoting) -> List {
+        let mut inner = Fragment::default();
+        let mut run = self.at;
+        while let Some(byte) = self.peek().filter(|&byte| byte != b'`') {
+            self.at += 1;
+            let is_escaped = |next| {
+                matches!(next, b'$' | b'`' | b'\\') || (next == b'"' && quoting == Quoting::Double)
+            };
+            if byte == b'\\' && self.peek().is_some_and(is_escaped) {
+                inner.push_part(self.fragment, run..self.at - 1);
+                self.at += 1;
+                let escaped = &self.text[self.at - 1..self.at];
+                inner.push_replaced(escaped, self.span(self.at - 2..self.at));
+                run = self.at;
+            }
+        }
+        inner.push_part(self.fragment, run..self.at);
+        self.close("`", start, "backquote");
+        self.nested(|outer| {
+            let Some(mut lexer) = Lexer::new(&inner, outer.depth) else {
+                return List::new();
+            };
+            let list = lexer.list(false);
+            outer.problems.append(&mut lexer.problems);
+            list
+        })
+    }
+
+    /// What follows a `$`, unless that is a plain dollar sign.
+    fn expansion(&mut self, start: usize, quoting: Quoting) -> Option<PartKind> {
+        if self.rest().starts_with("((") && !opens_subshell(&self.rest()[2..]) {
+            self.at += 2;
+            let parts = self.inner_parts(Until::Parenthesis, Quoting::Double);
+            self.close("))", start, "`$((`");
+            return Some(PartKind::Arithmetic(parts));
+        }
+        if self.eat("(") {
+            let list = self.nested(|lexer| lexer.list(true));
+            return Some(PartKind::Substitution(list));
+        }
+        let is_braced = self.eat("{");
+        let has_prefix =
+            is_braced && self.rest().starts_with(['#', '!']) && name_length(&self.rest()[1..]) > 0;
+        let prefix = self.peek().filter(|_| has_prefix).map(char::from);
+        self.at += usize::from(has_prefix);
+        let length = match self.peek() {
+            Some(b'0'..=b'9') if !is_braced => 1,
+            Some(b'@' | b'*' | b'#' | b'?' | b'-' | b'$' | b'!') => 1,
+            _ => name_length(self.rest()),
+        };
+        if length == 0 && !is_braced {
+            return None;
+        }
+        let mut parameter = Parameter {
+            name: self.rest()[..length].into(),
+            prefix,
+            operator: "",
+            argument: Vec::new(),
+        };
+        self.at += length;
+        if is_braced && !self.eat("}") {
+            parameter.operator = self.eat_any(&PARAMETER_OPERATORS).unwrap_or("?");
+            parameter.argument = self.inner_parts(Until::Brace, quoting);
+            self.close("}", start, "`${`");
+        }
+        Some(PartKind::Parameter(Box::new(parameter)))
+    }
+
+    fn inner_parts(&mut self, until: Until, quoting: Quoting) -> Vec<Part> {
+        self.nested(|lexer| {
+            let mut parts = Vec::new();
+            lexer.parts(until, quoting, &mut parts);
+            parts
+        })
+    }
+}
+
+/// Whether the text after `$((` is a subshell's, as in `$((cd src; pwd) 2>&1)`.
+fn opens_subshell(text: &str) -> bool {
+    let mut depth = 0_usize;
+    for (at, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 0 => return !text[at + 1..].starts_with(')'),
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    false
+}
