@@ -1,0 +1,8 @@
+//! Hazards of autoconf and automake.
+
+use crate::rule::Family;
+
+pub static FAMILY: Family = Family {
+    name: "autotools",
+    rules: &[],
+};

@@ -1,0 +1,39 @@
+//! The rule catalogue.
+
+mod autotools;
+mod cmake;
+mod gpu;
+mod make;
+pub mod reading;
+mod shell;
+mod spack;
+mod toolchain;
+
+use crate::rule::{Family, Rule};
+
+pub static FAMILIES: [&Family; 8] = [
+    &gpu::FAMILY,
+    &toolchain::FAMILY,
+    &cmake::FAMILY,
+    &autotools::FAMILY,
+    &make::FAMILY,
+    &shell::FAMILY,
+    &spack::FAMILY,
+    &reading::FAMILY,
+];
+
+pub fn all() -> impl Iterator<Item = &'static Rule> {
+    FAMILIES.iter().flat_map(|family| family.rules).copied()
+}
+
+pub fn find(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+/// What nearly every rule imports.
+mod prelude {
+    pub use crate::finding::{Edit, Finding, Fix, Level, Safety};
+    pub use crate::model::Build;
+    pub use crate::project::Dialect;
+    pub use crate::rule::{Group, Rule};
+}

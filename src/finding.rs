@@ -1,0 +1,231 @@
+//! What a rule returns.
+
+use std::borrow::Cow;
+
+use crate::model::logic::{BranchKind, Guard};
+use crate::source::{Source, Span};
+
+/// A finding shows at most this many of the branches that lead to it.
+const SHOWN_BRANCHES: usize = 2;
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    serde::Serialize,
+    serde::Deserialize,
+    schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// Breaks on a toolchain, platform or usage that the message names.
+    Warning,
+    /// Wrong with today's tools, in a configuration that the project offers.
+    Error,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Safety {
+    /// Every build that worked before still works, and no dormant code wakes.
+    Safe,
+    Unsafe,
+}
+
+/// Says what breaks, when, and what to write. A rule's findings on one span count once.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub span: Span,
+    pub message: String,
+    /// Replaces the rule's level.
+    pub level: Option<Level>,
+    /// The consequence, shown under the span.
+    pub label: Option<String>,
+    /// What to write, where there is no fix to say it.
+    pub help: Option<String>,
+    pub related: Vec<(Span, String)>,
+    pub fix: Option<Fix>,
+}
+
+/// Edits, possibly in several files, that are applied whole or not at all.
+#[derive(Clone, Debug)]
+pub struct Fix {
+    pub safety: Safety,
+    /// An order in lower case, such as "link `-lm`".
+    pub description: String,
+    pub edits: Vec<Edit>,
+}
+
+/// Line feeds in the replacement become the file's own line ends.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Edit {
+    pub span: Span,
+    pub replacement: Cow<'static, str>,
+}
+
+impl Level {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+impl Safety {
+    pub fn safe_if(is_safe: bool) -> Self {
+        if is_safe { Self::Safe } else { Self::Unsafe }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Safe => "safe",
+            Self::Unsafe => "unsafe",
+        }
+    }
+}
+
+impl Finding {
+    pub fn new(span: Span, message: impl Into<String>) -> Self {
+        Self {
+            span,
+            message: message.into(),
+            level: None,
+            label: None,
+            help: None,
+            related: Vec::new(),
+            fix: None,
+        }
+    }
+
+    pub fn level(mut self, level: Level) -> Self {
+        self.level = Some(level);
+        self
+    }
+
+    pub fn label(mut self, label: impl Into<String>) -> Self {
+        self.label = Some(label.into());
+        self
+    }
+
+    pub fn help(mut self, help: impl Into<String>) -> Self {
+        self.help = Some(help.into());
+        self
+    }
+
+    pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
+        self.related.push((span, message.into()));
+        self
+    }
+
+    /// Shows the innermost branches that lead to the finding.
+    pub fn reached_under(mut self, guard: &Guard) -> Self {
+        let span = self.span;
+        let shown = guard
+            .branches()
+            .filter(|branch| branch.kind == BranchKind::Enclosing && !branch.span().overlaps(span))
+            .take(SHOWN_BRANCHES);
+        self.related
+            .extend(shown.map(|branch| (branch.span(), branch.description())));
+        self
+    }
+
+    /// Takes a fix, or an `Option` of one.
+    pub fn fix(mut self, fix: impl Into<Option<Fix>>) -> Self {
+        self.fix = fix.into();
+        self
+    }
+}
+
+impl Fix {
+    pub fn new(
+        safety: Safety,
+        description: impl Into<String>,
+        edits: impl IntoIterator<Item = Edit>,
+    ) -> Self {
+        Self {
+            safety,
+            description: description.into(),
+            edits: edits.into_iter().collect(),
+        }
+    }
+}
+
+impl Edit {
+    pub fn replace(span: Span, replacement: impl Into<Cow<'static, str>>) -> Self {
+        Self {
+            span,
+            replacement: replacement.into(),
+        }
+    }
+
+    pub fn delete(span: Span) -> Self {
+        Self::replace(span, "")
+    }
+
+    pub fn insert_before(span: Span, text: impl Into<Cow<'static, str>>) -> Self {
+        Self::replace(span.before(), text)
+    }
+
+    pub fn insert_after(span: Span, text: impl Into<Cow<'static, str>>) -> Self {
+        Self::replace(span.after(), text)
+    }
+
+    /// Adds a line above the one on which `span` starts, indented like it.
+    pub fn insert_line_above(source: &Source, span: Span, line: &str) -> Self {
+        let indentation = source.indentation(span);
+        Self::insert_before(source.lines(span), format!("{indentation}{line}\n"))
+    }
+
+    /// Deletes a word or statement with the blanks that part it from its neighbour, and its lines
+    /// if nothing else is on them.
+    pub fn remove(source: &Source, span: Span) -> Self {
+        let text = source.text();
+        let lines = source.lines(span).range();
+        let before = &text[lines.start..span.start as usize];
+        let after = &text[span.end as usize..lines.end];
+        let start = lines.start + before.trim_end().len();
+        let end = lines.end - after.trim_start().len();
+        let above = text[..lines.start].strip_suffix("\\\n");
+        let range = match (before.trim(), after.trim(), above) {
+            // The last item of a continued line takes the backslash above with it.
+            ("", "", Some(above)) => above.trim_end_matches([' ', '\t']).len()..lines.end,
+            ("", "" | "\\", _) => lines.start..text.len().min(lines.end + 1),
+            ("", ..) if end > span.end as usize => span.start as usize..end,
+            _ if start < span.start as usize => start..span.end as usize,
+            _ => span.start as usize..end,
+        };
+        Self::delete(source.span(range))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn removing_a_word_leaves_what_a_maintainer_would() {
+        for (before, after) in [
+            ("a X b\n", "a b\n"),
+            ("\"X b\"", "\"b\""),
+            ("f(a X)", "f(a)"),
+            ("f(a\n  X\n  b)", "f(a\n  b)"),
+            ("f(a\n  X b)", "f(a\n  b)"),
+            ("L = a \\\n\tX \\\n\tb\n", "L = a \\\n\tb\n"),
+            ("L = a \\\n\tX\nM = b\n", "L = a\nM = b\n"),
+        ] {
+            let source = Source::of(before);
+            let at = before.find('X').unwrap();
+            let mut text = before.to_owned();
+            text.replace_range(
+                Edit::remove(&source, source.span(at..at + 1)).span.range(),
+                "",
+            );
+            assert_eq!(text, after);
+        }
+    }
+}

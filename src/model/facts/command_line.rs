@@ -1,0 +1,119 @@
+//! Reads links and flags out of the words of a compiler's or linker's command line.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use compact_str::CompactString;
+
+use super::{Facts, Flag, Language, Link, LinkForm};
+use crate::model::value::Word;
+use crate::project::Dialect;
+use crate::source::Span;
+
+/// Flags that start like a library and are none.
+const NOT_LIBRARIES: &[&str] = &["-lineinfo", "-link", "-lib", "-loader", "-list"];
+
+/// Where links and flags take effect.
+#[derive(Clone, Debug)]
+pub struct Usage {
+    pub dialect: Dialect,
+    pub statement: Span,
+    /// The variable or command that takes them, such as `CFLAGS` or `target_compile_options`.
+    pub carrier: CompactString,
+    /// The language whose compiler gets them, where that is known.
+    pub language: Option<Language>,
+    /// The source files that they are limited to. Empty when they are not.
+    pub sources: Rc<[CompactString]>,
+    /// Whether they serve only a probe, as between saving and restoring `CFLAGS`.
+    pub is_for_probe: bool,
+}
+
+impl Usage {
+    pub fn new(dialect: Dialect, statement: Span, carrier: &str) -> Self {
+        Self {
+            dialect,
+            statement,
+            carrier: carrier.into(),
+            language: Language::of_name(carrier),
+            sources: Rc::default(),
+            is_for_probe: false,
+        }
+    }
+}
+
+impl Facts {
+    /// Records the libraries and flags among `words`, and passes over the rest.
+    pub fn add_command_line(&mut self, words: &[Word], usage: &Usage) {
+        for index in 0..words.len() {
+            self.add_word(words, index, usage);
+        }
+    }
+
+    /// Like [`Self::add_command_line`], for a list in which a bare word is a library.
+    pub fn add_link_items(&mut self, words: &[Word], usage: &Usage) {
+        for (index, word) in words.iter().enumerate() {
+            if self.add_word(words, index, usage) {
+                continue;
+            }
+            let text = word.pattern();
+            match text.rfind("::") {
+                Some(at) => self.add_link(word, at + 2..text.len(), LinkForm::Target, usage),
+                None => self.add_link(word, 0..text.len(), LinkForm::Name, usage),
+            }
+        }
+    }
+
+    /// Returns whether the word was a flag or a library's file.
+    fn add_word(&mut self, words: &[Word], index: usize, usage: &Usage) -> bool {
+        let word = &words[index];
+        let text = word.pattern();
+        if text.len() > 2 && text.starts_with("-l") && !NOT_LIBRARIES.contains(&&*text) {
+            self.add_link(word, 2..text.len(), LinkForm::Flag, usage);
+        } else if is_flag(&text) {
+            let argument = words
+                .get(index + 1)
+                .filter(|next| !is_flag(&next.pattern()));
+            self.flags.push(Flag {
+                word: word.clone(),
+                previous: index.checked_sub(1).map(|before| words[before].clone()),
+                argument: argument.cloned(),
+                usage: usage.clone(),
+            });
+        } else if let Some(name) = library_in_path(&text) {
+            self.add_link(word, name, LinkForm::Path, usage);
+        } else {
+            return false;
+        }
+        true
+    }
+
+    fn add_link(&mut self, word: &Word, name: Range<usize>, form: LinkForm, usage: &Usage) {
+        self.links.push(Link {
+            word: word.clone(),
+            name: word.part(name),
+            form,
+            usage: usage.clone(),
+        });
+    }
+}
+
+fn is_flag(text: &str) -> bool {
+    let is_msvc_flag = |rest: &str| {
+        rest.starts_with(|c: char| c.is_ascii_uppercase()) && !rest.contains(['/', '.'])
+    };
+    text.len() > 1 && (text.starts_with('-') || text.strip_prefix('/').is_some_and(is_msvc_flag))
+}
+
+/// The range of `foo` in `dir/libfoo.so.1` or `dir/foo.lib`.
+fn library_in_path(path: &str) -> Option<Range<usize>> {
+    let start = path.rfind(['/', '\\']).map_or(0, |at| at + 1);
+    let file = path[start..].trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
+    let (stem, extension) = file.rsplit_once('.')?;
+    match extension {
+        "so" | "a" | "la" | "dylib" if stem.starts_with("lib") => {
+            Some(start + 3..start + stem.len())
+        }
+        "lib" | "dll" => Some(start..start + stem.len()),
+        _ => None,
+    }
+}

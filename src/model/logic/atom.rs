@@ -1,0 +1,124 @@
+//! The indivisible tests that conditions are made of.
+
+use compact_str::CompactString;
+
+use super::{Compiler, Platform, Tool, Truth, Version};
+use crate::source::Span;
+
+/// Equal atoms are the same question and have the same answer within one build.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Atom {
+    Platform(Platform),
+    /// The text tells tests of one vendor apart, such as those of the C and the C++ compiler.
+    Compiler(Compiler, CompactString),
+    VersionAtLeast(Tool, Version),
+    /// In lower case, such as `debug`.
+    BuildType(CompactString),
+    CrossCompiling,
+    Input(Input),
+    /// A test that the model cannot read, with its text.
+    Opaque(CompactString, Span),
+    /// A formula past the size bound. It may be about anything.
+    TooLarge,
+}
+
+/// A test of a value that the build files do not decide by themselves.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Input {
+    pub name: CompactString,
+    /// Tells apart the values that one name holds over time.
+    pub revision: u32,
+    pub test: Test,
+    pub kind: InputKind,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Test {
+    IsTrue,
+    IsDefined,
+    Equals(CompactString),
+    Matches(CompactString),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum InputKind {
+    /// The user's choice, with whether the test holds when the user says nothing.
+    Option { by_default: Truth },
+    /// The result of looking at the machine.
+    Probe,
+    /// Anything else, such as the environment or a variable that nothing here sets.
+    Outside,
+}
+
+impl Atom {
+    /// What this atom's `value` says about `other`, if anything.
+    pub(super) fn decides(&self, value: bool, other: &Self) -> Option<bool> {
+        if self == other {
+            return Some(value);
+        }
+        match (self, other, value) {
+            (Self::Platform(known), Self::Platform(asked), true) if known.is_a(asked) => Some(true),
+            (Self::Platform(known), Self::Platform(asked), true) => {
+                known.excludes(asked).then_some(false)
+            }
+            (Self::Platform(known), Self::Platform(asked), false) => {
+                asked.is_a(known).then_some(false)
+            }
+            (Self::Compiler(Compiler::Msvc, _), Self::Platform(asked), true) => {
+                Self::Platform(Platform::Windows).decides(true, &Self::Platform(asked.clone()))
+            }
+            (Self::Platform(_), Self::Compiler(Compiler::Msvc, _), _) => self
+                .decides(value, &Self::Platform(Platform::Windows))
+                .filter(|is_windows| !is_windows),
+            (Self::VersionAtLeast(tool, known), Self::VersionAtLeast(same, asked), _)
+                if tool == same =>
+            {
+                (value == (asked < known)).then_some(value)
+            }
+            (Self::BuildType(_), Self::BuildType(_), true) => Some(false),
+            (Self::Input(known), Self::Input(asked), _)
+                if known.name == asked.name && known.revision == asked.revision =>
+            {
+                known.test.decides(value, &asked.test)
+            }
+            _ => None,
+        }
+    }
+
+    /// The variable or text of a test whose meaning the model does not know.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Self::Input(input) => Some(&input.name),
+            Self::Opaque(text, _) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// Whether a test of unknown meaning names one of `words`, which are in lower case.
+    pub fn may_be_about(&self, words: &[&str]) -> bool {
+        let mentions = |text: &str| {
+            let text = text.to_ascii_lowercase();
+            words.iter().any(|word| text.contains(word))
+        };
+        match self {
+            Self::Input(Input {
+                test: Test::Equals(text) | Test::Matches(text),
+                ..
+            }) if mentions(text) => true,
+            Self::TooLarge => true,
+            _ => self.text().is_some_and(mentions),
+        }
+    }
+}
+
+impl Test {
+    fn decides(&self, value: bool, other: &Self) -> Option<bool> {
+        match (self, other, value) {
+            _ if self == other => Some(value),
+            (Self::Equals(_), Self::Equals(_), true) => Some(false),
+            (Self::IsTrue, Self::IsDefined, true) => Some(true),
+            (Self::IsDefined, Self::IsTrue, false) => Some(false),
+            _ => None,
+        }
+    }
+}

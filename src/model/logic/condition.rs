@@ -1,0 +1,199 @@
+//! Formulas over atoms, bounded in size.
+
+use std::ops::Not;
+use std::rc::Rc;
+
+use super::{Atom, Comparison, Input, InputKind, Platform, Test, Tool, Version};
+use crate::source::Span;
+
+/// A formula with more nodes becomes [`Atom::TooLarge`].
+const SIZE_LIMIT: u32 = 400;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Truth {
+    No,
+    Unknown,
+    Yes,
+}
+
+/// What a question assumes about one atom.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    Fixed(bool),
+    /// Unrelated to the question: it goes whichever way reaches the statement.
+    Free,
+    /// It may be about the question, but cannot be read.
+    Doubtful,
+}
+
+#[derive(Clone, Debug)]
+pub struct Condition {
+    pub(super) formula: Formula,
+    pub(super) is_negated: bool,
+    size: u32,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Formula {
+    True,
+    Atom(Rc<Atom>),
+    All(Rc<[Condition]>),
+}
+
+impl Truth {
+    pub fn is_yes(self) -> bool {
+        self == Self::Yes
+    }
+
+    pub fn is_no(self) -> bool {
+        self == Self::No
+    }
+}
+
+impl From<bool> for Truth {
+    fn from(value: bool) -> Self {
+        if value { Self::Yes } else { Self::No }
+    }
+}
+
+impl Not for Truth {
+    type Output = Self;
+
+    fn not(self) -> Self {
+        match self {
+            Self::No => Self::Yes,
+            Self::Unknown => Self::Unknown,
+            Self::Yes => Self::No,
+        }
+    }
+}
+
+impl Condition {
+    pub fn constant(value: bool) -> Self {
+        Self {
+            formula: Formula::True,
+            is_negated: !value,
+            size: 1,
+        }
+    }
+
+    pub fn atom(atom: Atom) -> Self {
+        Self {
+            formula: Formula::Atom(Rc::new(atom)),
+            is_negated: false,
+            size: 1,
+        }
+    }
+
+    pub fn platform(platform: Platform) -> Self {
+        Self::atom(Atom::Platform(platform))
+    }
+
+    pub fn input(name: &str, revision: u32, test: Test, kind: InputKind) -> Self {
+        Self::atom(Atom::Input(Input {
+            name: name.into(),
+            revision,
+            test,
+            kind,
+        }))
+    }
+
+    pub fn opaque(text: &str, span: Span) -> Self {
+        Self::atom(Atom::Opaque(text.into(), span))
+    }
+
+    /// Compares the first `parts` numbers of the tool's version: 1 for a `_MAJOR` variable.
+    pub fn version(tool: Tool, comparison: Comparison, version: Version, parts: usize) -> Self {
+        let at_least = |version| Self::atom(Atom::VersionAtLeast(tool, version));
+        let above = || at_least(version.next(parts));
+        match comparison {
+            Comparison::Less => !at_least(version),
+            Comparison::LessOrEqual => !above(),
+            Comparison::Equal => Self::all([at_least(version), !above()]),
+            Comparison::GreaterOrEqual => at_least(version),
+            Comparison::Greater => above(),
+        }
+    }
+
+    pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
+        let mut parts = Vec::new();
+        let mut size = 1;
+        for condition in conditions {
+            match condition.as_constant() {
+                Some(true) => {}
+                Some(false) => return condition,
+                None => {
+                    size = SIZE_LIMIT.min(size + condition.size);
+                    parts.push(condition);
+                }
+            }
+        }
+        if parts.len() <= 1 {
+            return parts.pop().unwrap_or(Self::constant(true));
+        }
+        if size == SIZE_LIMIT {
+            return Self::atom(Atom::TooLarge);
+        }
+        Self {
+            formula: Formula::All(parts.into()),
+            is_negated: false,
+            size,
+        }
+    }
+
+    pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
+        !Self::all(conditions.into_iter().map(Self::not))
+    }
+
+    pub fn as_constant(&self) -> Option<bool> {
+        matches!(self.formula, Formula::True).then_some(!self.is_negated)
+    }
+
+    /// Whether some build that fits `world` makes the condition true.
+    pub fn can_hold(&self, world: &dyn Fn(&Atom) -> Verdict) -> Truth {
+        self.can_be(true, world)
+    }
+
+    fn can_be(&self, wanted: bool, world: &dyn Fn(&Atom) -> Verdict) -> Truth {
+        let wanted = wanted != self.is_negated;
+        match &self.formula {
+            Formula::True => wanted.into(),
+            Formula::Atom(atom) => match world(atom) {
+                Verdict::Fixed(value) => (value == wanted).into(),
+                Verdict::Free if **atom != Atom::TooLarge => Truth::Yes,
+                Verdict::Free | Verdict::Doubtful => Truth::Unknown,
+            },
+            Formula::All(parts) => {
+                let answers = parts.iter().map(|part| part.can_be(wanted, world));
+                let answer = if wanted { answers.min() } else { answers.max() };
+                answer.unwrap_or(Truth::Unknown)
+            }
+        }
+    }
+
+    /// Whether `matches` accepts some atom. It also gets the value of that atom which helps the
+    /// condition to hold.
+    pub fn has_atom(&self, matches: &mut dyn FnMut(&Atom, bool) -> bool) -> bool {
+        self.has_atom_towards(true, matches)
+    }
+
+    fn has_atom_towards(&self, wanted: bool, matches: &mut dyn FnMut(&Atom, bool) -> bool) -> bool {
+        let wanted = wanted != self.is_negated;
+        match &self.formula {
+            Formula::True => false,
+            Formula::Atom(atom) => matches(atom, wanted),
+            Formula::All(parts) => parts
+                .iter()
+                .any(|part| part.has_atom_towards(wanted, matches)),
+        }
+    }
+}
+
+impl Not for Condition {
+    type Output = Self;
+
+    fn not(mut self) -> Self {
+        self.is_negated = !self.is_negated;
+        self
+    }
+}

@@ -1,0 +1,245 @@
+//! The chain of branches that leads to a statement.
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+use super::{Atom, Condition, Truth};
+use crate::source::Span;
+
+/// Branches past this many in one chain all read as [`Atom::TooLarge`].
+const DEPTH_LIMIT: u32 = 250;
+
+/// The condition under which a statement runs. Cheap to clone; the default always holds.
+#[derive(Clone, Debug, Default)]
+pub struct Guard(Option<Rc<Branch>>);
+
+/// One side of a test.
+#[derive(Debug)]
+pub struct Branch {
+    test: Rc<Fork>,
+    is_taken: bool,
+    pub kind: BranchKind,
+    parent: Guard,
+    depth: u32,
+}
+
+#[derive(Debug)]
+struct Fork {
+    condition: Condition,
+    span: Span,
+    /// Such as `--enable-tracing=nvtx`.
+    setting: Option<Box<str>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BranchKind {
+    /// The statement stands inside the branch.
+    Enclosing,
+    /// The other side returned early.
+    AfterReturn,
+    /// The other side stops the build, so this one excuses nothing that the test demands.
+    AfterFailure,
+}
+
+impl Branch {
+    /// The condition of this side: negated for an `else`.
+    pub fn condition(&self) -> Condition {
+        let condition = self.test.condition.clone();
+        if self.is_taken { condition } else { !condition }
+    }
+
+    /// Where the test is written.
+    pub fn span(&self) -> Span {
+        self.test.span
+    }
+
+    /// Says how this side is reached, for a label on [`Self::span`].
+    pub fn description(&self) -> String {
+        match (&self.test.setting, self.is_taken) {
+            (Some(setting), true) => format!("reached with {setting}"),
+            (Some(setting), false) => format!("reached without {setting}"),
+            (None, true) => "reached when this holds".to_owned(),
+            (None, false) => "reached when this does not hold".to_owned(),
+        }
+    }
+}
+
+impl Guard {
+    /// The guards of the two sides of a test that stands under this guard.
+    pub fn split(&self, condition: Condition, span: Span) -> (Self, Self) {
+        self.split_on_setting(condition, span, None)
+    }
+
+    /// Like [`Self::split`], for a test that the user passes with `setting`, such as `-DGUI=ON`.
+    pub fn split_on_setting(
+        &self,
+        condition: Condition,
+        span: Span,
+        setting: Option<String>,
+    ) -> (Self, Self) {
+        let test = Rc::new(Fork {
+            condition,
+            span,
+            setting: setting.map(String::into_boxed_str),
+        });
+        let side = |is_taken| self.push(test.clone(), is_taken, BranchKind::Enclosing);
+        (side(true), side(false))
+    }
+
+    /// The guard of what follows a block, one of whose branches, `exit`, returned or failed.
+    pub fn after_exit(&self, exit: &Self, kind: BranchKind, span: Span) -> Self {
+        let extra = exit.beyond(self);
+        if let [branch] = extra[..] {
+            return self.push(branch.test.clone(), !branch.is_taken, kind);
+        }
+        let test = Rc::new(Fork {
+            condition: Condition::all(extra.iter().map(|branch| branch.condition())),
+            span,
+            setting: None,
+        });
+        self.push(test, false, kind)
+    }
+
+    fn push(&self, test: Rc<Fork>, is_taken: bool, kind: BranchKind) -> Self {
+        let mut branch = Branch {
+            test,
+            is_taken,
+            kind,
+            parent: self.clone(),
+            depth: self.depth() + 1,
+        };
+        if let Some(last) = self.last().filter(|last| last.depth > DEPTH_LIMIT) {
+            branch.parent = last.parent.clone();
+            branch.depth = last.depth;
+        }
+        if branch.depth > DEPTH_LIMIT {
+            branch.test = Rc::new(Fork {
+                condition: Condition::atom(Atom::TooLarge),
+                span: branch.test.span,
+                setting: None,
+            });
+        }
+        Self(Some(Rc::new(branch)))
+    }
+
+    fn depth(&self) -> u32 {
+        self.last().map_or(0, |branch| branch.depth)
+    }
+
+    fn last(&self) -> Option<&Branch> {
+        self.0.as_deref()
+    }
+
+    /// Whether no test at all stands before the statement.
+    pub fn is_always(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The guard around the innermost branch.
+    pub fn parent(&self) -> Self {
+        self.last()
+            .map(|branch| branch.parent.clone())
+            .unwrap_or_default()
+    }
+
+    /// The branches, innermost first.
+    pub fn branches(&self) -> impl Iterator<Item = &Branch> {
+        std::iter::successors(self.last(), |branch| branch.parent.last())
+    }
+
+    /// Whether both are the very same branch.
+    pub fn is(&self, other: &Self) -> bool {
+        self.0.as_ref().map(Rc::as_ptr) == other.0.as_ref().map(Rc::as_ptr)
+    }
+
+    /// Whether this is `outer` or a branch inside it.
+    pub fn is_within(&self, outer: &Self) -> bool {
+        let mut inner = self;
+        while let Some(branch) = inner.last().filter(|branch| branch.depth > outer.depth()) {
+            inner = &branch.parent;
+        }
+        inner.is(outer)
+    }
+
+    /// Whether the two are the sides of one test.
+    pub fn is_other_side_of(&self, other: &Self) -> bool {
+        self.last().zip(other.last()).is_some_and(|(one, two)| {
+            Rc::ptr_eq(&one.test, &two.test)
+                && one.is_taken != two.is_taken
+                && one.parent.is(&two.parent)
+        })
+    }
+
+    /// This guard among the builds that were not stopped: without its last fatal tests.
+    pub fn among_survivors(&self) -> &Self {
+        let mut guard = self;
+        while let Some(branch) = guard.last().filter(|b| b.kind == BranchKind::AfterFailure) {
+            guard = &branch.parent;
+        }
+        guard
+    }
+
+    /// The branches of this guard that `other` does not share, innermost first.
+    pub fn beyond<'a>(&'a self, other: &Self) -> SmallVec<[&'a Branch; 8]> {
+        let mut extra = SmallVec::new();
+        let (mut own, mut other) = (self, other);
+        while let Some(branch) = own.last().filter(|_| !own.is(other)) {
+            match other.last() {
+                Some(deeper) if deeper.depth > branch.depth => other = &deeper.parent,
+                _ => {
+                    extra.push(branch);
+                    own = &branch.parent;
+                }
+            }
+        }
+        extra
+    }
+
+    pub fn condition(&self) -> Condition {
+        Condition::all(self.branches().map(Branch::condition))
+    }
+
+    /// What must hold, besides `other`, to reach this guard.
+    pub fn condition_beyond(&self, other: &Self) -> Condition {
+        Condition::all(self.beyond(other).iter().map(|branch| branch.condition()))
+    }
+
+    /// Whether reaching this guard means that `other` was reached, judged by the shape of the
+    /// branches alone. [`Self::implies`] and [`Self::excludes`] also read the conditions.
+    pub fn decides(&self, other: &Self) -> Truth {
+        let asked = other.beyond(self);
+        if asked.is_empty() {
+            return Truth::Yes;
+        }
+        let known = self.beyond(other);
+        let answer = |branch: &&Branch| {
+            let same = known.iter().find(|own| Rc::ptr_eq(&own.test, &branch.test));
+            match (same, branch.test.condition.as_constant()) {
+                (Some(own), _) => (own.is_taken == branch.is_taken).into(),
+                (None, Some(value)) => (value == branch.is_taken).into(),
+                (None, None) => Truth::Unknown,
+            }
+        };
+        asked.iter().map(answer).min().unwrap_or(Truth::Yes)
+    }
+
+    /// The guard of builds that reach both.
+    pub fn and(&self, other: &Self) -> Self {
+        if other.is_within(self) {
+            return other.clone();
+        }
+        let extra = other.beyond(self);
+        extra.iter().rev().fold(self.clone(), |guard, branch| {
+            guard.push(branch.test.clone(), branch.is_taken, branch.kind)
+        })
+    }
+
+    /// The guard of builds that reach this one and not `other`.
+    pub fn and_not(&self, other: &Self) -> Self {
+        match other.last() {
+            Some(branch) => self.after_exit(other, BranchKind::Enclosing, branch.span()),
+            None => self.clone(),
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What the build files mean: for each statement, when it runs and what it does.
+
+pub mod autoconf;
+pub mod cmake;
+pub mod facts;
+pub mod logic;
+pub mod make;
+pub mod spack;
+pub mod value;
+
+use crate::project::{Dialect, Project};
+use crate::source::{FileId, Source, Span};
+use crate::syntax::Problem;
+use facts::Facts;
+
+/// One independent build: a top-level file with all that it includes, or a file on its own.
+pub struct Build<'a> {
+    pub project: &'a Project,
+    /// The file that the build starts from.
+    pub entry: FileId,
+    pub facts: Facts,
+    pub cmake: Option<cmake::Model<'a>>,
+    pub autoconf: Option<autoconf::Model<'a>>,
+    /// One top makefile, or the automake files of a configure script.
+    pub makefiles: Vec<make::Model<'a>>,
+    pub spack: Option<spack::Model<'a>>,
+}
+
+/// Takes what the dialects read. They call it from several threads, in any order.
+pub trait Visitor: Sync {
+    /// Checks a build, which is dropped afterwards.
+    fn build(&self, build: &Build);
+
+    /// Notes that a file was parsed. Calling it again for the same file is harmless.
+    fn parsed(&self, file: FileId, dialect: Dialect, problems: &[Problem]);
+
+    /// Runs the `work` of parsing or evaluating `file`, so that a bug in it loses nothing else.
+    fn isolate(&self, file: FileId, work: &mut dyn FnMut());
+}
+
+impl<'a> Build<'a> {
+    pub fn new(project: &'a Project, entry: FileId, facts: Facts) -> Self {
+        Self {
+            project,
+            entry,
+            facts,
+            cmake: None,
+            autoconf: None,
+            makefiles: Vec::new(),
+            spack: None,
+        }
+    }
+
+    /// The source that a span of this build lies in.
+    pub fn source(&self, span: Span) -> &'a Source {
+        self.project.source_of(span)
+    }
+
+    /// What is written at `span`.
+    pub fn text(&self, span: Span) -> &'a str {
+        self.source(span).slice(span)
+    }
+
+    pub fn has(&self, dialect: Dialect) -> bool {
+        match dialect {
+            Dialect::CMake => self.cmake.is_some(),
+            Dialect::Autoconf => self.autoconf.is_some(),
+            Dialect::Automake | Dialect::Make => !self.makefiles.is_empty(),
+            Dialect::Spack => self.spack.is_some(),
+        }
+    }
+}
+
+/// Hands each build that holds a reported file to `visitor`.
+pub fn read(project: &Project, visitor: &dyn Visitor) {
+    type Reader = fn(&Project, &dyn Visitor);
+    let readers: [(&[Dialect], Reader); 4] = [
+        (&[Dialect::CMake], cmake::read),
+        (&[Dialect::Autoconf, Dialect::Automake], autoconf::read),
+        (&[Dialect::Make, Dialect::Automake], make::read),
+        (&[Dialect::Spack], spack::read),
+    ];
+    rayon::scope(|scope| {
+        for (dialects, read) in readers {
+            if dialects.iter().any(|&dialect| project.may_report(dialect)) {
+                scope.spawn(move |_| read(project, visitor));
+            }
+        }
+    });
+}
+
+/// The spans of a file's statements, for suppression comments. A block counts by its first line.
+pub fn statements(source: &Source, dialect: Dialect) -> Vec<Span> {
+    match dialect {
+        Dialect::CMake => cmake::statements(source),
+        Dialect::Autoconf => autoconf::statements(source),
+        Dialect::Automake | Dialect::Make => make::statements(source, dialect),
+        Dialect::Spack => spack::statements(source),
+    }
+}

@@ -1,0 +1,227 @@
+//! Lists what a value may expand to.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::{Kind, Piece, PieceKind, Value, Word};
+use crate::model::logic::{Atom, Condition, Guard, Truth};
+
+/// A value or word with more alternatives than this is unknown.
+const ALTERNATIVE_LIMIT: usize = 32;
+
+/// What parts a value into words.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separators {
+    Blanks,
+    /// A CMake list.
+    Semicolons,
+    Both,
+    None,
+}
+
+type Alternatives = SmallVec<[Word; 2]>;
+
+struct Expansion {
+    separators: Separators,
+    finished: Vec<Word>,
+    is_overfull: bool,
+}
+
+impl Separators {
+    fn has(self, byte: u8) -> bool {
+        match self {
+            Self::Blanks => byte.is_ascii_whitespace(),
+            Self::Semicolons => byte == b';',
+            Self::Both => byte == b';' || byte.is_ascii_whitespace(),
+            Self::None => false,
+        }
+    }
+}
+
+impl Value {
+    /// Every word that may appear when the value is read under `guard`, in order, each with the
+    /// guard under which it does.
+    pub fn words(&self, guard: &Guard, separators: Separators) -> Vec<Word> {
+        let mut expansion = Expansion::new(separators);
+        let mut open = start(guard);
+        expansion.walk(self, guard, &mut open);
+        expansion.finish(&mut open, guard);
+        expansion.finished
+    }
+
+    /// Each whole text that the value may have under `guard`, the empty one too, unless there are
+    /// too many.
+    pub fn alternatives(&self, guard: &Guard) -> Option<Vec<Word>> {
+        let mut expansion = Expansion::new(Separators::None);
+        let mut open = start(guard);
+        expansion.walk(self, guard, &mut open);
+        (!expansion.is_overfull).then(|| open.into_vec())
+    }
+
+    /// The value under `guard`, if no choice remains.
+    pub fn single(&self, guard: &Guard) -> Option<Word> {
+        if let Some(piece) = self.under(guard).as_piece() {
+            return Some(Word::of(piece.clone(), guard));
+        }
+        let mut alternatives = self.alternatives(guard)?;
+        alternatives.pop().filter(|_| alternatives.is_empty())
+    }
+
+    /// The text under `guard`, if it is known and the same in every build.
+    pub fn text(&self, guard: &Guard) -> Option<String> {
+        let alternatives = self.alternatives(guard)?;
+        let (first, others) = alternatives.split_first()?;
+        let text = first.literal()?;
+        others
+            .iter()
+            .all(|other| other.is(&text))
+            .then(|| text.into_owned())
+    }
+
+    /// The condition under which the value passes `test`, which judges one alternative.
+    pub fn condition(&self, guard: &Guard, mut test: impl FnMut(&Word) -> Condition) -> Condition {
+        let Some(alternatives) = self.alternatives(guard) else {
+            return Condition::atom(Atom::TooLarge);
+        };
+        let results: Vec<_> = alternatives.iter().map(&mut test).collect();
+        if results
+            .iter()
+            .all(|result| result.as_constant() == Some(true))
+        {
+            return Condition::constant(true);
+        }
+        let pairs = alternatives.iter().zip(results);
+        Condition::any(
+            pairs
+                .map(|(word, result)| Condition::all([result, word.guard.condition_beyond(guard)])),
+        )
+    }
+}
+
+fn start(guard: &Guard) -> Alternatives {
+    smallvec![Word {
+        pieces: SmallVec::new(),
+        guard: guard.clone(),
+    }]
+}
+
+impl Expansion {
+    fn new(separators: Separators) -> Self {
+        Self {
+            separators,
+            finished: Vec::new(),
+            is_overfull: false,
+        }
+    }
+
+    /// `open` holds the alternatives of the word that is still growing.
+    fn walk(&mut self, value: &Value, guard: &Guard, open: &mut Alternatives) {
+        match value.under(guard).kind() {
+            _ if self.is_overfull && self.separators == Separators::None => {}
+            None => {}
+            Some(Kind::Piece(piece)) => self.add(piece, guard, open),
+            Some(Kind::Sequence(parts)) => {
+                parts.iter().for_each(|part| self.walk(part, guard, open))
+            }
+            Some(Kind::Choice {
+                guard: chosen,
+                then,
+                otherwise,
+            }) => {
+                if self.starts_a_word(then) && self.starts_a_word(otherwise) {
+                    self.finish(open, guard);
+                }
+                let mut merged = self.walk_side(then, guard, chosen, true, open);
+                merged.extend(self.walk_side(otherwise, guard, chosen, false, open));
+                *open = self.bound(merged, value, guard);
+            }
+        }
+    }
+
+    fn walk_side(
+        &mut self,
+        value: &Value,
+        guard: &Guard,
+        chosen: &Guard,
+        is_chosen: bool,
+        open: &Alternatives,
+    ) -> Alternatives {
+        let narrow = |guard: &Guard| match (guard.decides(chosen), is_chosen) {
+            (Truth::Unknown, true) => Some(guard.and(chosen)),
+            (Truth::Unknown, false) => Some(guard.and_not(chosen)),
+            (answer, _) => (answer.is_yes() == is_chosen).then(|| guard.clone()),
+        };
+        let Some(inner) = narrow(guard) else {
+            return Alternatives::new();
+        };
+        let continued = |word: &Word| {
+            let is_shared = word.guard.is(guard);
+            Some(Word {
+                guard: if is_shared {
+                    inner.clone()
+                } else {
+                    narrow(&word.guard)?
+                },
+                pieces: word.pieces.clone(),
+            })
+        };
+        let mut side: Alternatives = open.iter().filter_map(continued).collect();
+        if !side.is_empty() {
+            self.walk(value, &inner, &mut side);
+        }
+        side
+    }
+
+    fn bound(&mut self, mut open: Alternatives, value: &Value, guard: &Guard) -> Alternatives {
+        if open.iter().all(Word::is_empty) {
+            return start(guard);
+        }
+        if open.len() > ALTERNATIVE_LIMIT {
+            self.is_overfull = true;
+            self.finish(&mut open, guard);
+            self.walk(&value.forgotten(), guard, &mut open);
+        }
+        open
+    }
+
+    /// Whether each alternative is empty or opens with a separator.
+    fn starts_a_word(&self, value: &Value) -> bool {
+        match value.kind() {
+            _ if self.separators == Separators::None => false,
+            None => true,
+            Some(Kind::Piece(piece)) => {
+                piece.kind != PieceKind::Unknown && self.separators.has(piece.text.as_bytes()[0])
+            }
+            Some(Kind::Sequence(parts)) => self.starts_a_word(&parts[0]),
+            Some(Kind::Choice {
+                then, otherwise, ..
+            }) => self.starts_a_word(then) && self.starts_a_word(otherwise),
+        }
+    }
+
+    fn add(&mut self, piece: &Piece, guard: &Guard, open: &mut Alternatives) {
+        if piece.kind == PieceKind::Unknown || self.separators == Separators::None {
+            return open
+                .iter_mut()
+                .for_each(|word| word.pieces.push(piece.clone()));
+        }
+        let separators = self.separators;
+        let mut from = 0;
+        for fragment in piece.text.as_bytes().split(|&byte| separators.has(byte)) {
+            if from > 0 {
+                self.finish(open, guard);
+            }
+            let to = from + fragment.len();
+            if from < to {
+                open.iter_mut()
+                    .for_each(|word| word.pieces.push(piece.part(from..to)));
+            }
+            from = to + 1;
+        }
+    }
+
+    fn finish(&mut self, open: &mut Alternatives, guard: &Guard) {
+        let words = std::mem::replace(open, start(guard));
+        self.finished
+            .extend(words.into_iter().filter(|word| !word.is_empty()));
+    }
+}

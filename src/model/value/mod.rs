@@ -1,0 +1,257 @@
+//! Values as sequences of known and unknown pieces, each with the place where it was written.
+
+mod expansion;
+mod word;
+
+use std::rc::Rc;
+
+use smallvec::SmallVec;
+
+pub use expansion::Separators;
+pub use word::{Piece, PieceKind, UNKNOWN, Word};
+
+use super::logic::{Guard, Truth};
+use crate::source::Span;
+
+/// A value heavier than this becomes unknown. A piece weighs 1, and 1 more for each 32 bytes.
+const WEIGHT_LIMIT: u32 = 20_000;
+const DEPTH_LIMIT: u32 = 400;
+/// Older alternatives of a variable are forgotten once they weigh this much more than a new one.
+const HISTORY_LIMIT: u32 = 2_000;
+
+/// Everything that a variable or argument may hold. Cheap to clone; the default is empty.
+#[derive(Clone, Debug, Default)]
+pub struct Value(Option<Rc<Node>>);
+
+#[derive(Debug)]
+struct Node {
+    kind: Kind,
+    weight: u32,
+    depth: u32,
+}
+
+#[derive(Debug)]
+enum Kind {
+    Piece(Piece),
+    Sequence(Vec<Value>),
+    Choice {
+        guard: Guard,
+        then: Value,
+        otherwise: Value,
+    },
+}
+
+impl Value {
+    /// `text` is exactly what stands at `span`, so a fix may edit any part of it.
+    pub fn written(text: &str, span: Span) -> Self {
+        Piece::new(PieceKind::Written, text, span).into()
+    }
+
+    /// `text` is known, but differs from what stands at `span`.
+    pub fn computed(text: &str, span: Span) -> Self {
+        Piece::new(PieceKind::Computed, text, span).into()
+    }
+
+    /// Whatever the variable or command `name` supplies.
+    pub fn unknown(name: &str, span: Span) -> Self {
+        Piece::new(PieceKind::Unknown, name, span).into()
+    }
+
+    /// The parts one after another. Put a list's separators in as computed parts.
+    pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut parts: SmallVec<[Self; 4]> = parts.into_iter().filter(|p| !p.is_empty()).collect();
+        if parts.len() <= 1 {
+            return parts.pop().unwrap_or_default();
+        }
+        Self::node(Kind::Sequence(parts.into_vec()))
+    }
+
+    /// `then` in the builds that reach `guard`, and `otherwise` in the rest.
+    pub fn choice(guard: &Guard, then: Self, otherwise: Self) -> Self {
+        if guard.is_always() || then.is(&otherwise) {
+            return then;
+        }
+        Self::node(Kind::Choice {
+            guard: guard.clone(),
+            then,
+            otherwise,
+        })
+    }
+
+    fn node(kind: Kind) -> Self {
+        let measure = |parts: &mut dyn Iterator<Item = &Self>| {
+            let nodes = parts.filter_map(|part| part.0.as_deref());
+            nodes.fold((1u32, 1), |(weight, depth), node| {
+                (
+                    weight.saturating_add(node.weight),
+                    depth.max(node.depth + 1),
+                )
+            })
+        };
+        let (weight, depth) = match &kind {
+            Kind::Piece(piece) => (1 + (piece.text.len() / 32) as u32, 1),
+            Kind::Sequence(parts) => measure(&mut parts.iter()),
+            Kind::Choice {
+                then, otherwise, ..
+            } => measure(&mut [then, otherwise].into_iter()),
+        };
+        let value = Self(Some(Rc::new(Node {
+            kind,
+            weight,
+            depth,
+        })));
+        if depth > DEPTH_LIMIT || (depth > 1 && weight > WEIGHT_LIMIT) {
+            return value.forgotten();
+        }
+        value
+    }
+
+    fn forgotten(&self) -> Self {
+        self.span()
+            .map(|span| Self::unknown("", span))
+            .unwrap_or_default()
+    }
+
+    fn kind(&self) -> Option<&Kind> {
+        self.0.as_deref().map(|node| &node.kind)
+    }
+
+    /// Whether it is empty in every build.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether both are the very same value, and not merely equal.
+    pub fn is(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+
+    /// A key for [`Self::is`], valid while the value lives.
+    pub fn identity(&self) -> usize {
+        self.0.as_ref().map_or(0, |node| Rc::as_ptr(node).addr())
+    }
+
+    /// Roughly the cost of expanding it, for budgets of work.
+    pub fn weight(&self) -> u32 {
+        self.0.as_ref().map_or(0, |node| node.weight)
+    }
+
+    /// The value, if it is a single piece.
+    pub fn as_piece(&self) -> Option<&Piece> {
+        match self.kind() {
+            Some(Kind::Piece(piece)) => Some(piece),
+            _ => None,
+        }
+    }
+
+    /// Where its first piece was written.
+    pub fn span(&self) -> Option<Span> {
+        self.find_piece(&mut |_| true).map(|piece| piece.span)
+    }
+
+    /// The first piece, of any alternative, that `matches` accepts.
+    pub fn find_piece(&self, matches: &mut dyn FnMut(&Piece) -> bool) -> Option<&Piece> {
+        match self.kind()? {
+            Kind::Piece(piece) => matches(piece).then_some(piece),
+            Kind::Sequence(parts) => parts.iter().find_map(|part| part.find_piece(matches)),
+            Kind::Choice {
+                then, otherwise, ..
+            } => then
+                .find_piece(matches)
+                .or_else(|| otherwise.find_piece(matches)),
+        }
+    }
+
+    /// Whether some alternative carries the unknown value of `name`, such as the user's `CFLAGS`.
+    pub fn carries(&self, name: &str) -> bool {
+        let mut is_it = |piece: &Piece| piece.kind == PieceKind::Unknown && piece.text == name;
+        self.find_piece(&mut is_it).is_some()
+    }
+
+    /// The value as read under `guard`: without the outer choices that the guard settles.
+    pub fn under(&self, guard: &Guard) -> &Self {
+        let mut value = self;
+        while let Some(Kind::Choice {
+            guard: chosen,
+            then,
+            otherwise,
+        }) = value.kind()
+        {
+            value = match guard.decides(chosen) {
+                Truth::Yes => then,
+                Truth::No => otherwise,
+                Truth::Unknown => break,
+            };
+        }
+        value
+    }
+
+    /// Makes this variable hold `new` in the builds that reach `guard`.
+    ///
+    /// Dialects keep one value for each variable and never copy their variables at a branch: they
+    /// assign under the current guard, and read with [`Self::under`].
+    pub fn assign(&mut self, guard: &Guard, new: Self) {
+        let old = std::mem::take(self);
+        let seen = old.under(guard);
+        let guard = guard.among_survivors();
+        // Conditional additions to a list stay side by side, or each would double the value.
+        if let Some(Kind::Sequence(parts)) = new.kind()
+            && let Some(at) = parts.iter().position(|part| part.is(seen))
+        {
+            let added = |parts: &[Self]| {
+                Self::choice(guard, Self::join(parts.iter().cloned()), Self::default())
+            };
+            let kept = match old.kind() {
+                Some(Kind::Sequence(kept)) if kept.len() < 32 => kept.as_slice(),
+                _ => std::slice::from_ref(&old),
+            };
+            if old.is(seen) {
+                let before = std::iter::once(added(&parts[..at]));
+                let after = [added(&parts[at + 1..])];
+                *self = Self::join(before.chain(kept.iter().cloned()).chain(after));
+                return;
+            }
+        }
+        *self = Self::replace(&old, guard.clone(), new);
+    }
+
+    fn replace(mut old: &Self, mut guard: Guard, mut new: Self) -> Self {
+        while let Some(Kind::Choice {
+            guard: earlier,
+            then,
+            otherwise,
+        }) = old.kind()
+        {
+            if earlier.is_other_side_of(&guard) {
+                // Both sides assigned, so nothing older shows through.
+                new = Self::choice(&guard, new, then.clone());
+                guard = guard.parent().among_survivors().clone();
+            } else if guard.is_always() || !earlier.is_within(&guard) {
+                break;
+            }
+            old = otherwise;
+        }
+        if old.weight() > HISTORY_LIMIT + new.weight() {
+            return Self::choice(&guard, new, old.forgotten());
+        }
+        Self::choice(&guard, new, old.clone())
+    }
+}
+
+impl From<Piece> for Value {
+    fn from(piece: Piece) -> Self {
+        if piece.text.is_empty() && piece.kind != PieceKind::Unknown {
+            return Self::default();
+        }
+        Self::node(Kind::Piece(piece))
+    }
+}
+
+impl From<&Word> for Value {
+    fn from(word: &Word) -> Self {
+        Self::join(word.pieces.iter().cloned().map(Self::from))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,137 @@
+//! One alternative of a value, or one word of it.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+use crate::model::logic::Guard;
+use crate::source::Span;
+
+/// Stands for an unknown piece in [`Word::pattern`].
+pub const UNKNOWN: char = '\x01';
+
+#[derive(Clone, Debug)]
+pub struct Piece {
+    pub kind: PieceKind,
+    /// For an unknown piece, the name of what supplies it.
+    pub text: CompactString,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PieceKind {
+    Written,
+    Computed,
+    Unknown,
+}
+
+/// Pieces in a row, and the guard of the builds in which they come together.
+#[derive(Clone, Debug, Default)]
+pub struct Word {
+    pub pieces: SmallVec<[Piece; 1]>,
+    pub guard: Guard,
+}
+
+impl Piece {
+    pub fn new(kind: PieceKind, text: &str, span: Span) -> Self {
+        Self {
+            kind,
+            text: text.into(),
+            span,
+        }
+    }
+
+    fn pattern(&self) -> &str {
+        match self.kind {
+            PieceKind::Unknown => "\x01",
+            _ => &self.text,
+        }
+    }
+
+    pub(super) fn part(&self, range: Range<usize>) -> Self {
+        match self.kind {
+            PieceKind::Written => {
+                Self::new(self.kind, &self.text[range.clone()], self.span.part(range))
+            }
+            PieceKind::Computed => Self::new(self.kind, &self.text[range], self.span),
+            PieceKind::Unknown => self.clone(),
+        }
+    }
+}
+
+impl Word {
+    pub fn of(piece: Piece, guard: &Guard) -> Self {
+        Self {
+            pieces: SmallVec::from_buf([piece]),
+            guard: guard.clone(),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.pieces.is_empty()
+    }
+
+    /// The text, with [`UNKNOWN`] for each unknown piece. Ranges below count in this text.
+    pub fn pattern(&self) -> Cow<'_, str> {
+        match self.pieces.as_slice() {
+            [piece] => piece.pattern().into(),
+            pieces => String::from_iter(pieces.iter().map(Piece::pattern)).into(),
+        }
+    }
+
+    /// The text, if all of it is known.
+    pub fn literal(&self) -> Option<Cow<'_, str>> {
+        let is_known = |piece: &Piece| piece.kind != PieceKind::Unknown;
+        self.pieces.iter().all(is_known).then(|| self.pattern())
+    }
+
+    /// Whether the word is exactly `text`.
+    pub fn is(&self, text: &str) -> bool {
+        self.pattern() == text
+    }
+
+    pub fn part(&self, range: Range<usize>) -> Self {
+        let mut pieces = SmallVec::new();
+        let mut offset = 0;
+        for piece in &self.pieces {
+            let end = offset + piece.pattern().len();
+            let (from, to) = (range.start.max(offset), range.end.min(end));
+            if from < to {
+                pieces.push(piece.part(from - offset..to - offset));
+            }
+            offset = end;
+        }
+        Self {
+            pieces,
+            guard: self.guard.clone(),
+        }
+    }
+
+    /// The span that a fix may replace, if the whole word stands in one place as it reads.
+    pub fn written_span(&self) -> Option<Span> {
+        let mut spans = self
+            .pieces
+            .iter()
+            .map(|piece| (piece.kind == PieceKind::Written).then_some(piece.span));
+        let first = spans.next()??;
+        spans.try_fold(first, |whole, next| {
+            next.filter(|next| next.before() == whole.after())
+                .map(|next| whole.to(next))
+        })
+    }
+
+    /// Where to point at the word: all of it if it stands in one place, else its longest known
+    /// piece. An empty word has no place.
+    pub fn span(&self) -> Option<Span> {
+        let longest = || {
+            let length = |piece: &&Piece| (piece.kind != PieceKind::Unknown, piece.text.len());
+            self.pieces
+                .iter()
+                .max_by_key(length)
+                .map(|piece| piece.span)
+        };
+        self.written_span().or_else(longest)
+    }
+}

@@ -1,0 +1,120 @@
+//! The one interface through which files reach the core: from a disk, a commit or an editor.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::Dialect;
+use crate::source::FileId;
+
+/// A larger file is not read.
+pub const SIZE_LIMIT: u64 = 8 << 20;
+
+pub trait Files: Send + Sync {
+    fn listing(&self) -> &Listing;
+
+    /// A listed file's bytes, or the reason why they cannot be had. More than [`SIZE_LIMIT`] bytes
+    /// need not be returned in full.
+    fn read(&self, path: &str) -> Result<Vec<u8>, String>;
+}
+
+/// Content that replaces that of listed files, by path: fixes in memory, or unsaved buffers.
+pub type Overlay = BTreeMap<String, Arc<[u8]>>;
+
+/// Every file of a project, build file or not, sorted by path.
+#[derive(Debug, Default)]
+pub struct Listing {
+    entries: Vec<Entry>,
+    /// Folders that are repositories of their own inside the project's.
+    pub nested_repositories: Vec<String>,
+    /// Folders that could not be listed, and why.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: String,
+    pub dialect: Option<Dialect>,
+    pub is_link: bool,
+}
+
+impl Entry {
+    pub fn file(path: String) -> Self {
+        Self {
+            dialect: Dialect::of_path(&path),
+            path,
+            is_link: false,
+        }
+    }
+}
+
+impl Listing {
+    pub fn new(entries: impl IntoIterator<Item = Entry>) -> Self {
+        let mut entries = Vec::from_iter(entries);
+        entries.sort_unstable_by(|one, two| one.path.cmp(&two.path));
+        entries.dedup_by(|one, two| one.path == two.path);
+        Self {
+            entries,
+            ..Self::default()
+        }
+    }
+
+    pub fn entries(&self) -> &[Entry] {
+        &self.entries
+    }
+
+    pub fn entry(&self, file: FileId) -> &Entry {
+        &self.entries[file.0 as usize]
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (FileId, &Entry)> {
+        (0..).map(FileId).zip(&self.entries)
+    }
+
+    pub fn find(&self, path: &str) -> Option<FileId> {
+        let index = self
+            .entries
+            .binary_search_by(|entry| entry.path.as_str().cmp(path));
+        index.ok().map(|index| FileId(index as u32))
+    }
+
+    /// The files in `folder`, at any depth.
+    pub fn below(&self, folder: &str) -> impl Iterator<Item = (FileId, &Entry)> + use<'_> {
+        let prefix = if folder.is_empty() {
+            String::new()
+        } else {
+            format!("{folder}/")
+        };
+        let first = self.entries.partition_point(|entry| entry.path < prefix);
+        let rest = (first as u32..).map(FileId).zip(&self.entries[first..]);
+        rest.take_while(move |(_, entry)| entry.path.starts_with(&prefix))
+    }
+
+    /// Whether some file lies in the folder. As in git, an empty folder does not exist.
+    pub fn is_folder(&self, path: &str) -> bool {
+        self.below(path).next().is_some()
+    }
+}
+
+/// A bare listing serves projects whose content is all in an overlay.
+impl Files for Listing {
+    fn listing(&self) -> &Listing {
+        self
+    }
+
+    fn read(&self, _path: &str) -> Result<Vec<u8>, String> {
+        Err("its content is not available".to_owned())
+    }
+}
+
+pub(super) fn require_text(bytes: &[u8]) -> Result<(), String> {
+    if bytes.len() as u64 > SIZE_LIMIT {
+        return Err(format!("it is larger than {} MiB", SIZE_LIMIT >> 20));
+    }
+    if memchr::memchr(0, bytes).is_some() {
+        return Err("it holds NUL bytes, as binary and UTF-16 files do".to_owned());
+    }
+    if memchr::memchr(b'\n', bytes).is_none() && memchr::memchr_iter(b'\r', bytes).count() > 1 {
+        return Err("its lines end with a lone CR, which build tools do not read".to_owned());
+    }
+    Ok(())
+}

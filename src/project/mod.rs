@@ -1,0 +1,241 @@
+//! The files of one project: which exist, which are build files, and which are reported on.
+
+mod content;
+mod disk;
+mod files;
+mod names;
+pub mod paths;
+mod scope;
+
+use std::sync::{Arc, OnceLock};
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub use disk::Disk;
+pub use files::{Entry, Files, Listing, Overlay, SIZE_LIMIT};
+pub use names::Dialect;
+pub use scope::Scope;
+
+use crate::model::logic::Truth;
+use crate::source::{FileId, Source, Span};
+
+/// Files are read when first asked for, and at most once. Paths are relative to the root, with `/`
+/// between folders; the root itself is the empty path.
+pub struct Project {
+    files: Arc<dyn Files>,
+    overlay: Overlay,
+    scope: Arc<Scope>,
+    slots: Vec<Slot>,
+    submodules: OnceLock<FxHashSet<String>>,
+}
+
+#[derive(Default)]
+struct Slot {
+    source: OnceLock<Result<Arc<Source>, String>>,
+    is_own: OnceLock<bool>,
+    ignore_rules: OnceLock<Option<Box<Gitignore>>>,
+}
+
+impl Project {
+    pub fn new(files: Arc<dyn Files>, overlay: Overlay, scope: Arc<Scope>) -> Self {
+        let entries = files.listing().entries();
+        Self {
+            slots: entries.iter().map(|_| Slot::default()).collect(),
+            files,
+            overlay,
+            scope,
+            submodules: OnceLock::new(),
+        }
+    }
+
+    pub fn listing(&self) -> &Listing {
+        self.files.listing()
+    }
+
+    pub fn path(&self, file: FileId) -> &str {
+        &self.listing().entry(file).path
+    }
+
+    /// The folder that holds the file.
+    pub fn folder(&self, file: FileId) -> &str {
+        paths::parent(self.path(file))
+    }
+
+    /// The file at `relative`, seen from `folder`. Nothing outside the project is ever found.
+    pub fn find(&self, folder: &str, relative: &str) -> Option<FileId> {
+        self.listing().find(&paths::join(folder, relative)?)
+    }
+
+    /// Whether a file or folder is there. Unknown where the tree may not show it: behind a symbolic
+    /// link, in a submodule, or ignored by git as generated files are.
+    pub fn exists(&self, path: &str) -> Truth {
+        let listing = self.listing();
+        if listing.find(path).is_some() || listing.is_folder(path) {
+            return Truth::Yes;
+        }
+        let hides = |folder: &str| {
+            let is_link = |file| listing.entry(file).is_link;
+            self.submodules().contains(folder) || listing.find(folder).is_some_and(is_link)
+        };
+        if paths::ancestors(path).any(hides) || self.is_ignored_by_git(path) {
+            return Truth::Unknown;
+        }
+        Truth::No
+    }
+
+    fn is_ignored_by_git(&self, path: &str) -> bool {
+        paths::ancestors(path).skip(1).any(|folder| {
+            let inner = path[folder.len()..].trim_start_matches('/');
+            self.ignore_rules(folder)
+                .is_some_and(|rules| rules.matched_path_or_any_parents(inner, true).is_ignore())
+        })
+    }
+
+    fn ignore_rules(&self, folder: &str) -> Option<&Gitignore> {
+        let file = self.find(folder, ".gitignore")?;
+        let build = || {
+            let mut builder = GitignoreBuilder::new("");
+            for line in self.source(file)?.text().lines() {
+                // Git passes over a malformed pattern too.
+                let _ = builder.add_line(None, line);
+            }
+            builder.build().ok().map(Box::new)
+        };
+        self.slot(file).ignore_rules.get_or_init(build).as_deref()
+    }
+
+    fn submodules(&self) -> &FxHashSet<String> {
+        self.submodules.get_or_init(|| {
+            let mut folders = FxHashSet::from_iter(self.listing().nested_repositories.clone());
+            for (file, entry) in self.listing().all() {
+                if entry.path.ends_with(".gitmodules")
+                    && let Some(source) = self.source(file)
+                {
+                    let declared = content::submodule_paths(source.text());
+                    folders.extend(declared.filter_map(|p| paths::join(self.folder(file), p)));
+                }
+            }
+            folders
+        })
+    }
+
+    fn slot(&self, file: FileId) -> &Slot {
+        &self.slots[file.0 as usize]
+    }
+
+    /// The file's content, or why it cannot be had.
+    pub fn load(&self, file: FileId) -> Result<&Arc<Source>, &str> {
+        let read = || {
+            let path = self.path(file);
+            let bytes = match self.overlay.get(path) {
+                Some(bytes) => bytes.to_vec(),
+                None => self.files.read(path)?,
+            };
+            files::require_text(&bytes)?;
+            Ok(Arc::new(Source::new(file, path.to_owned(), bytes)))
+        };
+        let source = self.slot(file).source.get_or_init(read);
+        source.as_ref().map_err(String::as_str)
+    }
+
+    /// Nothing for an unreadable file, which the engine reports by itself.
+    pub fn source(&self, file: FileId) -> Option<&Source> {
+        self.load(file).ok().map(Arc::as_ref)
+    }
+
+    pub fn source_of(&self, span: Span) -> &Source {
+        self.source(span.file)
+            .expect("a span comes from a file that was read")
+    }
+
+    /// The dialect that the file's name suggests.
+    pub fn dialect(&self, file: FileId) -> Option<Dialect> {
+        self.listing().entry(file).dialect
+    }
+
+    /// Every file named like one of `dialect`, vendored and generated ones too. Reads nothing.
+    pub fn named(&self, dialect: Dialect) -> impl Iterator<Item = FileId> {
+        let all = self.listing().all();
+        all.filter(move |(_, entry)| entry.dialect == Some(dialect))
+            .map(|(file, _)| file)
+    }
+
+    /// The project's own files of `dialect`, in order, whether or not they are reported on.
+    pub fn own_files(&self, dialect: Dialect) -> Vec<FileId> {
+        let named: Vec<_> = self.named(dialect).collect();
+        named.into_par_iter().filter(|&f| self.is_own(f)).collect()
+    }
+
+    /// False for what is generated, vendored, copied from upstream or in another language, unless
+    /// the user named the file. Such files still serve as context when something includes them.
+    pub fn is_own(&self, file: FileId) -> bool {
+        *self.slot(file).is_own.get_or_init(|| {
+            let entry = self.listing().entry(file);
+            let text = || self.source(file).map_or("", Source::text);
+            let is_other_language = || {
+                entry
+                    .dialect
+                    .is_some_and(|d| content::is_other_language(text(), d))
+            };
+            if self.scope.names(&entry.path) {
+                return !is_other_language();
+            }
+            !entry.is_link
+                && !self.is_vendored(&entry.path)
+                && !self.is_made_by_automake(&entry.path)
+                && !is_other_language()
+                && !content::is_generated(&entry.path, text())
+                && !content::is_upstream_copy(&entry.path, text())
+        })
+    }
+
+    fn is_made_by_automake(&self, path: &str) -> bool {
+        let stem = path.strip_suffix(".in").unwrap_or(path);
+        stem.ends_with("akefile") && self.listing().find(&format!("{stem}.am")).is_some()
+    }
+
+    /// Whether the path lies in a submodule or a bundled copy of another project, which the user
+    /// did not ask for by name.
+    pub fn is_vendored(&self, path: &str) -> bool {
+        paths::ancestors(path)
+            .skip(1)
+            .take_while(|folder| !self.scope.names(folder))
+            .any(|folder| names::is_vendored(folder) || self.submodules().contains(folder))
+    }
+
+    /// Whether findings in the file are shown. A build with no such file need not be read.
+    pub fn is_reported(&self, file: FileId) -> bool {
+        self.scope.covers(self.path(file)) && self.is_own(file)
+    }
+
+    /// Whether a fix may edit the file, which need not be a reported one.
+    pub fn is_editable(&self, file: FileId) -> bool {
+        !self.scope.excludes(self.path(file)) && self.is_own(file)
+    }
+
+    /// Whether the user asked for a file that is, or may be included as, one of `dialect`.
+    pub fn may_report(&self, dialect: Dialect) -> bool {
+        self.listing().all().any(|(_, entry)| match entry.dialect {
+            Some(named) => named == dialect && self.scope.covers(&entry.path),
+            None => self.scope.names(&entry.path),
+        })
+    }
+}
+
+#[cfg(test)]
+impl Project {
+    /// A project of `(path, text)` pairs that lives in memory.
+    pub fn of(files: &[(&str, &str)]) -> Self {
+        let contents = files
+            .iter()
+            .map(|(path, text)| (path.to_string(), text.as_bytes().into()));
+        let listing = Listing::new(files.iter().map(|(path, _)| Entry::file(path.to_string())));
+        Self::new(
+            Arc::new(listing),
+            contents.collect(),
+            Arc::new(Scope::everything()),
+        )
+    }
+}

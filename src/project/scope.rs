@@ -1,0 +1,44 @@
+//! Which of a project's files the user asked about.
+
+use globset::GlobSet;
+use rustc_hash::FxHashSet;
+
+use super::paths;
+
+#[derive(Clone, Debug)]
+pub struct Scope {
+    named: FxHashSet<String>,
+    excluded: GlobSet,
+}
+
+impl Scope {
+    /// `named` holds files and folders. A pattern that matches a folder excludes all of it.
+    pub fn new(named: impl IntoIterator<Item = String>, excluded: GlobSet) -> Self {
+        Self {
+            named: named.into_iter().collect(),
+            excluded,
+        }
+    }
+
+    #[cfg(test)]
+    pub fn everything() -> Self {
+        Self::new([String::new()], GlobSet::empty())
+    }
+
+    pub fn named(&self) -> impl Iterator<Item = &str> {
+        self.named.iter().map(String::as_str)
+    }
+
+    /// Whether the user gave this very path.
+    pub fn names(&self, path: &str) -> bool {
+        self.named.contains(path)
+    }
+
+    pub fn excludes(&self, path: &str) -> bool {
+        !self.excluded.is_empty() && paths::ancestors(path).any(|p| self.excluded.is_match(p))
+    }
+
+    pub fn covers(&self, path: &str) -> bool {
+        paths::ancestors(path).any(|path| self.names(path)) && !self.excludes(path)
+    }
+}
