@@ -1,0 +1,278 @@
+//! The tree of a makefile. It holds spans and no text.
+
+use crate::source::Span;
+use crate::syntax::Problem;
+
+#[derive(Debug, Default)]
+pub struct Makefile {
+    pub statements: Vec<Statement>,
+    /// From each `#` to the end of its comment.
+    pub comments: Vec<Span>,
+    pub slips: Vec<Slip>,
+    pub problems: Vec<Problem>,
+}
+
+#[derive(Debug)]
+pub enum Statement {
+    Assignment(Assignment),
+    /// `targets: NAME = value`
+    TargetAssignment(Text, Box<Assignment>),
+    Rule(Rule),
+    /// A line of the last rule's recipe. It stands alone, since conditionals may come between.
+    Recipe(Text),
+    Conditional(Conditional),
+    Include(Include),
+    /// `export`, `unexport`, `undefine`, `vpath` or `load`, with its arguments.
+    Directive(&'static str, Text),
+    /// A line that is there for its references, such as `$(error ...)` or `$(eval ...)`.
+    Expansion(Text),
+}
+
+#[derive(Debug)]
+pub struct Assignment {
+    /// From the first modifier to the end of the value, or of `endef`.
+    pub span: Span,
+    pub name: Text,
+    pub operator: Operator,
+    /// Empty in a `define` that names no operator.
+    pub operator_span: Span,
+    /// With its trailing blanks, which make keeps.
+    pub value: Text,
+    pub is_override: bool,
+    pub is_export: bool,
+    pub is_define: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operator {
+    /// `=`
+    Deferred,
+    /// `:=`, `::=` or `:::=`
+    Immediate,
+    /// `?=`
+    Default,
+    /// `+=`
+    Append,
+    /// `!=`
+    Shell,
+}
+
+#[derive(Debug)]
+pub struct Rule {
+    /// The rule's first line, without a recipe or comment.
+    pub span: Span,
+    pub targets: Text,
+    pub separator: Separator,
+    pub separator_span: Span,
+    /// The middle part of a static pattern rule.
+    pub pattern: Option<Text>,
+    /// With any `|` and the order-only ones after it.
+    pub prerequisites: Text,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Separator {
+    Single,
+    Double,
+    /// `&:`
+    Grouped,
+}
+
+#[derive(Debug)]
+pub struct Conditional {
+    /// From the first keyword to the end of `endif`.
+    pub span: Span,
+    pub branches: Vec<Branch>,
+}
+
+#[derive(Debug)]
+pub struct Branch {
+    /// The directive that opens it.
+    pub header: Span,
+    pub test: Test,
+    /// `ifneq`, `ifndef` or `if !`
+    pub is_negated: bool,
+    pub body: Vec<Statement>,
+}
+
+#[derive(Debug)]
+pub enum Test {
+    Equal(Text, Text),
+    Defined(Text),
+    /// The name of a conditional that configure decides.
+    Configured(Span),
+    Else,
+    /// The directive has a [`Slip`] that hides its meaning.
+    Malformed,
+}
+
+#[derive(Debug)]
+pub struct Include {
+    pub span: Span,
+    pub paths: Text,
+    /// `-include` or `sinclude`
+    pub is_optional: bool,
+}
+
+/// Text that make expands.
+#[derive(Debug)]
+pub struct Text {
+    pub span: Span,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Debug)]
+pub enum Part {
+    /// Stands for itself.
+    Literal(Span),
+    /// A continuation with the blanks around it, which make folds into one blank.
+    Fold(Span),
+    /// `$$`
+    Dollar(Span),
+    /// `@NAME@`, with both signs.
+    Placeholder(Span),
+    /// `$(NAME)`, `${NAME}` or `$N`
+    Variable { span: Span, name: Span },
+    Reference(Box<Reference>),
+    Call(Box<Call>),
+}
+
+/// A reference with a computed name or a substitution: `$(A_$(B))`, `$(A:.c=.o)`.
+#[derive(Debug)]
+pub struct Reference {
+    pub span: Span,
+    pub name: Text,
+    pub substitution: Option<(Text, Text)>,
+}
+
+/// A call of one of make's own functions.
+#[derive(Debug)]
+pub struct Call {
+    pub span: Span,
+    pub function: &'static str,
+    pub arguments: Vec<Text>,
+}
+
+/// A mistake in spelling whose intent is plain. The tree holds what was meant.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Slip {
+    pub kind: SlipKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum SlipKind {
+    /// The span is the keyword of `ifeq(`.
+    KeywordWithoutBlank { follows_else: bool },
+    /// The span is the directive. An insertion may repair it.
+    MalformedTest { repair: Option<(Span, &'static str)> },
+    /// The span is text that make ignores after `else`.
+    TextAfterElse,
+    /// The span is text that make ignores after a comparison.
+    TextAfterTest,
+    /// The span is the spaces that indent a recipe line.
+    SpacesBeforeRecipe,
+    /// The span is the indentation of a directive that make takes for a recipe line.
+    TabBeforeDirective { follows_rule: bool },
+    /// The span is the blanks between a continuation's backslash and the line's end.
+    BlankAfterBackslash,
+    /// The span is a `#` or `\#` inside a reference, which make 4.3 began to read differently.
+    HashInReference { is_escaped: bool },
+}
+
+impl Part {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Literal(span)
+            | Self::Fold(span)
+            | Self::Dollar(span)
+            | Self::Placeholder(span)
+            | Self::Variable { span, .. } => *span,
+            Self::Reference(reference) => reference.span,
+            Self::Call(call) => call.span,
+        }
+    }
+}
+
+impl Text {
+    /// Whether it stands for exactly what its span holds.
+    pub fn is_literal(&self) -> bool {
+        match self.parts[..] {
+            [] => true,
+            [Part::Literal(span)] => span == self.span,
+            _ => false,
+        }
+    }
+
+    /// Visits every part, and after each the parts inside it.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Part)) {
+        for part in &self.parts {
+            visit(part);
+            match part {
+                Part::Reference(reference) => {
+                    reference.name.walk(visit);
+                    if let Some((from, to)) = &reference.substitution {
+                        from.walk(visit);
+                        to.walk(visit);
+                    }
+                }
+                Part::Call(call) => call.arguments.iter().for_each(|text| text.walk(visit)),
+                _ => {}
+            }
+        }
+    }
+}
+
+impl Statement {
+    /// Visits the statement's own texts, and not those of the statements inside it.
+    pub fn texts<'a>(&'a self, visit: &mut impl FnMut(&'a Text)) {
+        match self {
+            Self::Assignment(assignment) => {
+                visit(&assignment.name);
+                visit(&assignment.value);
+            }
+            Self::TargetAssignment(targets, assignment) => {
+                visit(targets);
+                visit(&assignment.name);
+                visit(&assignment.value);
+            }
+            Self::Rule(rule) => {
+                visit(&rule.targets);
+                rule.pattern.iter().for_each(&mut *visit);
+                visit(&rule.prerequisites);
+            }
+            Self::Conditional(conditional) => {
+                for branch in &conditional.branches {
+                    match &branch.test {
+                        Test::Equal(left, right) => {
+                            visit(left);
+                            visit(right);
+                        }
+                        Test::Defined(name) => visit(name),
+                        Test::Configured(_) | Test::Else | Test::Malformed => {}
+                    }
+                }
+            }
+            Self::Include(include) => visit(&include.paths),
+            Self::Recipe(text) | Self::Directive(_, text) | Self::Expansion(text) => visit(text),
+        }
+    }
+}
+
+impl Makefile {
+    /// Visits every statement of every branch, in the order written.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Statement)) {
+        walk(&self.statements, visit);
+    }
+}
+
+fn walk<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+    for statement in statements {
+        visit(statement);
+        if let Statement::Conditional(conditional) = statement {
+            for branch in &conditional.branches {
+                walk(&branch.body, visit);
+            }
+        }
+    }
+}
