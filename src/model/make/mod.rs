@@ -1,15 +1,199 @@
-//! The model of make files.
+//! The model of makefiles and of automake's `Makefile.am`.
 
-use super::Visitor;
-use crate::project::Project;
+mod command_lines;
+mod conditions;
+mod evaluation;
+mod facts;
+mod files;
+mod functions;
+mod shell;
+#[cfg(test)]
+mod tests;
+mod variables;
+mod version_tests;
+
+use std::cell::OnceCell;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use files::{File, read};
+pub use shell::{Recipe, ShellText};
+pub use variables::Variables;
+
+use super::logic::Guard;
+use super::value::{Separators, Value, Word};
+use crate::project::{Dialect, Project};
 use crate::source::{Source, Span};
+use crate::syntax::make::{self as syntax, Part, Statement, Text};
 
+/// One makefile with all that it includes. Each list is in the order in which make reads.
 pub struct Model<'a> {
     pub project: &'a Project,
+    pub dialect: Dialect,
+    /// The folder in which make runs.
+    pub folder: &'a str,
+    /// The entry comes first.
+    pub files: Vec<&'a File<'a>>,
+    /// Whether text that was not read may add variables and rules: an include that is not in the
+    /// tree, an `$(eval)`, or the unknown includer of a fragment.
+    pub is_open: bool,
+    pub assignments: Vec<Assignment<'a>>,
+    pub rules: Vec<Rule<'a>>,
+    pub recipes: Vec<Recipe<'a>>,
+    pub tests: Vec<Test<'a>>,
+    /// The command of each `$(shell ...)` and `!=`.
+    pub shell_calls: Vec<Recipe<'a>>,
+    /// As they stand when make has read everything, which is how recipes see them.
+    pub variables: Variables<'a>,
+    assignments_by_name: FxHashMap<CompactString, SmallVec<[usize; 2]>>,
+    rules_by_target: OnceCell<FxHashMap<CompactString, SmallVec<[usize; 2]>>>,
 }
 
-pub fn read(_project: &Project, _visitor: &dyn Visitor) {}
+pub struct Assignment<'a> {
+    pub name: CompactString,
+    pub syntax: &'a syntax::Assignment,
+    pub guard: Guard,
+    /// The targets to which it is limited.
+    pub targets: Option<Vec<Word>>,
+    /// The right side, if make expands it on the spot.
+    immediate_value: Option<Value>,
+    /// It is a `?=`, or stands directly under a test that the variable is unset.
+    pub is_default: bool,
+    /// The guard of the line that included its file.
+    pub file_guard: Guard,
+    /// Grows whenever something may have read the variable.
+    pub readings: u32,
+}
 
-pub fn statements(_source: &Source, _dialect: crate::project::Dialect) -> Vec<Span> {
-    Vec::new()
+pub struct Rule<'a> {
+    pub syntax: &'a syntax::Rule,
+    pub guard: Guard,
+    pub targets: Vec<Word>,
+    prerequisites: Value,
+    /// Indices into [`Model::recipes`].
+    recipe: SmallVec<[usize; 4]>,
+}
+
+/// A branch of a conditional.
+pub struct Test<'a> {
+    pub syntax: &'a syntax::Branch,
+    /// The guard under which the test is made.
+    pub guard: Guard,
+    /// The two sides of a comparison, or the name after `ifdef`, as they expand there.
+    pub operands: SmallVec<[Value; 2]>,
+}
+
+impl<'a> Model<'a> {
+    pub fn source(&self, span: Span) -> &'a Source {
+        self.project.source_of(span)
+    }
+
+    pub fn text(&self, span: Span) -> &'a str {
+        self.source(span).slice(span)
+    }
+
+    pub fn is_automake(&self) -> bool {
+        self.dialect == Dialect::Automake
+    }
+
+    /// The files whose findings are shown.
+    pub fn reported_files(&self) -> impl Iterator<Item = &'a File<'a>> {
+        let files = self.files.iter().copied();
+        files.filter(|file| self.project.is_reported(file.source.file))
+    }
+
+    pub fn assignments_to(&self, name: &str) -> impl Iterator<Item = &Assignment<'a>> {
+        let indices = self.assignments_by_name.get(name).into_iter().flatten();
+        indices.map(|&index| &self.assignments[index])
+    }
+
+    pub fn is_assigned(&self, name: &str) -> bool {
+        self.assignments_by_name.contains_key(name)
+    }
+
+    /// Whether some text of the build names the variable in a reference or an `ifdef`.
+    pub fn is_referenced(&self, name: &str) -> bool {
+        self.files
+            .iter()
+            .any(|file| file.references().contains(name))
+    }
+
+    /// The right side of an assignment, expanded.
+    pub fn value_of(&self, assignment: &Assignment<'a>) -> Value {
+        let deferred = || {
+            self.variables
+                .expand(&assignment.syntax.value, &assignment.guard)
+        };
+        assignment.immediate_value.clone().unwrap_or_else(deferred)
+    }
+
+    /// The words that `text` gives in a recipe.
+    pub fn words(&self, text: &Text, guard: &Guard) -> Vec<Word> {
+        self.variables
+            .words(&self.variables.expand(text, guard), guard)
+    }
+
+    pub fn rules_for(&self, target: &str) -> impl Iterator<Item = &Rule<'a>> {
+        let indices = self.rules_by_target().get(target).into_iter().flatten();
+        indices.map(|&index| &self.rules[index])
+    }
+
+    fn rules_by_target(&self) -> &FxHashMap<CompactString, SmallVec<[usize; 2]>> {
+        self.rules_by_target.get_or_init(|| {
+            let mut index = FxHashMap::<_, SmallVec<_>>::default();
+            for (position, rule) in self.rules.iter().enumerate() {
+                for name in rule.targets.iter().filter_map(Word::literal) {
+                    index.entry(name.into()).or_default().push(position);
+                }
+            }
+            index
+        })
+    }
+
+    pub fn recipe_of<'m>(&'m self, rule: &'m Rule<'a>) -> impl Iterator<Item = &'m Recipe<'a>> {
+        rule.recipe.iter().map(|&index| &self.recipes[index])
+    }
+
+    pub fn rule_of(&self, recipe: &Recipe) -> Option<&Rule<'a>> {
+        recipe.rule.map(|index| &self.rules[index])
+    }
+
+    /// The name in a plain reference such as `$(CC)`.
+    pub fn variable_name(&self, part: &Part) -> Option<&'a str> {
+        self.variables.name_in(part)
+    }
+}
+
+impl Rule<'_> {
+    pub fn has_recipe(&self) -> bool {
+        !self.recipe.is_empty()
+    }
+
+    /// With the order-only ones, and the `|` before them.
+    pub fn prerequisites(&self) -> Vec<Word> {
+        self.prerequisites.words(&self.guard, Separators::Blanks)
+    }
+}
+
+pub fn statements(source: &Source, dialect: Dialect) -> Vec<Span> {
+    let mut spans = Vec::new();
+    let tree = syntax::parse(source, files::flavor(source, dialect));
+    tree.walk(&mut |statement| match statement {
+        Statement::Assignment(assignment) => spans.push(assignment.span),
+        Statement::TargetAssignment(targets, assignment) => {
+            spans.push(targets.span.to(assignment.span))
+        }
+        Statement::Rule(rule) => spans.push(rule.span),
+        Statement::Include(include) => spans.push(include.span),
+        Statement::Conditional(conditional) => {
+            spans.extend(conditional.branches.iter().map(|branch| branch.header));
+        }
+        Statement::Recipe(text) | Statement::Directive(_, text) | Statement::Expansion(text) => {
+            spans.push(source.lines(text.span));
+        }
+    });
+    spans.sort_unstable();
+    spans
 }

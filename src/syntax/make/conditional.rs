@@ -20,11 +20,14 @@ pub struct Open {
 
 /// The `if` keyword at the start of `text`, also where its blank is missing.
 pub fn keyword(text: &[u8]) -> Option<&'static str> {
-    ["ifeq", "ifneq", "ifdef", "ifndef"].into_iter().find(|keyword| {
-        text.strip_prefix(keyword.as_bytes()).is_some_and(|rest| {
-            matches!(rest.first(), None | Some(b'(' | b'"' | b'\'')) || scan::skip_blanks(rest, 0) > 0
+    ["ifeq", "ifneq", "ifdef", "ifndef"]
+        .into_iter()
+        .find(|keyword| {
+            text.strip_prefix(keyword.as_bytes()).is_some_and(|rest| {
+                matches!(rest.first(), None | Some(b'(' | b'"' | b'\''))
+                    || scan::skip_blanks(rest, 0) > 0
+            })
         })
-    })
 }
 
 impl Reader<'_> {
@@ -51,7 +54,12 @@ impl Reader<'_> {
     }
 
     pub fn branch(&self, header: Range<usize>, test: Test, is_negated: bool) -> Branch {
-        Branch { header: self.source.span(header), test, is_negated, body: Vec::new() }
+        Branch {
+            header: self.source.span(header),
+            test,
+            is_negated,
+            body: Vec::new(),
+        }
     }
 
     pub fn open(&mut self, branch: Branch) {
@@ -107,7 +115,10 @@ impl Reader<'_> {
         let end = self.source.text().len();
         while let Some(open) = self.open.last() {
             if !self.is_abandoned {
-                self.reject(open.branches[0].header.range(), "this conditional has no `endif`");
+                self.reject(
+                    open.branches[0].header.range(),
+                    "this conditional has no `endif`",
+                );
             }
             self.close(end..end);
         }
@@ -117,7 +128,9 @@ impl Reader<'_> {
         if let Some(branch) = open.branches.last_mut() {
             branch.body = std::mem::take(&mut self.output.statements);
         }
-        let merged = open.in_rule_after.map_or(self.in_rule, |after| after.or(self.in_rule));
+        let merged = open
+            .in_rule_after
+            .map_or(self.in_rule, |after| after.or(self.in_rule));
         *open.in_rule_after.insert(merged)
     }
 
@@ -129,7 +142,10 @@ impl Reader<'_> {
         let rest = scan::skip_blanks(bytes, keyword_end)..line.end;
         if rest.start == keyword_end && !rest.is_empty() {
             let follows_else = start > line.start;
-            self.slip(SlipKind::KeywordWithoutBlank { follows_else }, start..keyword_end);
+            self.slip(
+                SlipKind::KeywordWithoutBlank { follows_else },
+                start..keyword_end,
+            );
         }
         let test = if keyword.ends_with("def") {
             Test::Defined(self.text(Place::Statement, rest))
@@ -137,10 +153,14 @@ impl Reader<'_> {
             if !extra.is_empty() {
                 self.slip(SlipKind::TextAfterTest, extra);
             }
-            Test::Equal(self.text(Place::Statement, left), self.text(Place::Statement, right))
+            Test::Equal(
+                self.text(Place::Statement, left),
+                self.text(Place::Statement, right),
+            )
         } else {
             let repair = repair(&bytes[rest.clone()]);
-            let repair = repair.map(|(at, text)| (self.source.span(rest.start + at..rest.start + at), text));
+            let repair =
+                repair.map(|(at, text)| (self.source.span(rest.start + at..rest.start + at), text));
             self.slip(SlipKind::MalformedTest { repair }, line.clone());
             Test::Malformed
         };
@@ -150,7 +170,9 @@ impl Reader<'_> {
 
 impl Open {
     fn has_else(&self) -> bool {
-        self.branches.last().is_some_and(|branch| matches!(branch.test, Test::Else))
+        self.branches
+            .last()
+            .is_some_and(|branch| matches!(branch.test, Test::Else))
     }
 }
 
@@ -162,7 +184,10 @@ fn operands(line: &[u8], start: usize) -> Option<[Range<usize>; 3]> {
         // Make drops the blanks around the comma, and no others.
         let left = scan::trim(line, start + 1..comma);
         let left_end = if left.is_empty() { start + 1 } else { left.end };
-        (start + 1..left_end, right..outside_parentheses(line, right, b')')?)
+        (
+            start + 1..left_end,
+            right..outside_parentheses(line, right, b')')?,
+        )
     } else {
         let left = quoted(line, start)?;
         let right = quoted(line, scan::skip_blanks(line, left.end + 1))?;
@@ -182,7 +207,9 @@ fn outside_parentheses(line: &[u8], start: usize, mark: u8) -> Option<usize> {
 }
 
 fn quoted(line: &[u8], start: usize) -> Option<Range<usize>> {
-    let quote = *line.get(start).filter(|byte| matches!(byte, b'"' | b'\''))?;
+    let quote = *line
+        .get(start)
+        .filter(|byte| matches!(byte, b'"' | b'\''))?;
     Some(start + 1..start + 1 + memchr::memchr(quote, &line[start + 1..])?)
 }
 
@@ -190,11 +217,15 @@ fn quoted(line: &[u8], start: usize) -> Option<Range<usize>> {
 fn repair(test: &[u8]) -> Option<(usize, &'static str)> {
     // A plain `$(NAME` that runs into a comma lacks its own parenthesis.
     let unclosed_name = memchr::memmem::find_iter(test, b"$(").find_map(|start| {
-        let name = test[start + 2..].iter().take_while(|&&byte| scan::is_name_byte(byte));
+        let name = test[start + 2..]
+            .iter()
+            .take_while(|&&byte| scan::is_name_byte(byte));
         let end = start + 2 + name.count();
         (test.get(end) == Some(&b',')).then_some((end, ")"))
     });
-    let candidates = unclosed_name.into_iter().chain([(0, "("), (test.len(), ")")]);
+    let candidates = unclosed_name
+        .into_iter()
+        .chain([(0, "("), (test.len(), ")")]);
     candidates.into_iter().find(|&(at, text)| {
         let repaired = [&test[..at], text.as_bytes(), &test[at..]].concat();
         operands(&repaired, 0).is_some_and(|[_, _, extra]| extra.is_empty())

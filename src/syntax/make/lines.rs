@@ -14,7 +14,11 @@ pub struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(source: &'a Source, flavor: Flavor) -> Self {
-        Self { source, flavor, next: 0 }
+        Self {
+            source,
+            flavor,
+            next: 0,
+        }
     }
 
     /// The next line with its continuations, and without the last line feed.
@@ -27,11 +31,13 @@ impl<'a> Lines<'a> {
         loop {
             let line = physical_line(bytes, self.next);
             self.next = line.end + 1;
-            let is_continued = if self.flavor == Flavor::Automake && is_automake_comment(&bytes[line.clone()]) {
-                line.start > start
-            } else {
-                scan::is_escaped(bytes, line.end) || self.is_meant_to_continue(start, line.clone(), slips)
-            };
+            let is_continued =
+                if self.flavor == Flavor::Automake && is_automake_comment(&bytes[line.clone()]) {
+                    line.start > start
+                } else {
+                    scan::is_escaped(bytes, line.end)
+                        || self.is_meant_to_continue(start, line.clone(), slips)
+                };
             if !is_continued || self.next >= bytes.len() {
                 return Some(start..(line.end + usize::from(is_continued)).min(bytes.len()));
             }
@@ -39,7 +45,12 @@ impl<'a> Lines<'a> {
     }
 
     /// Whether blanks hide a backslash that should have continued the line.
-    fn is_meant_to_continue(&self, start: usize, line: Range<usize>, slips: &mut Vec<Slip>) -> bool {
+    fn is_meant_to_continue(
+        &self,
+        start: usize,
+        line: Range<usize>,
+        slips: &mut Vec<Slip>,
+    ) -> bool {
         let bytes = self.source.text().as_bytes();
         let own = &bytes[line.clone()];
         let end = line.end - own.iter().rev().take_while(|&&byte| is_blank(byte)).count();
@@ -56,14 +67,22 @@ impl<'a> Lines<'a> {
         let is_statement = || {
             let word = &next[first..scan::word_end(next, first)];
             next[first] == b'#'
-                || matches!(word, b"else" | b"endif" | b"endef" | b"ifeq" | b"ifneq" | b"ifdef" | b"ifndef")
-                || (bytes[start] != b'\t' && next[first] != b'-' && scan::assignment_operator(next, first).is_some())
+                || matches!(
+                    word,
+                    b"else" | b"endif" | b"endef" | b"ifeq" | b"ifneq" | b"ifdef" | b"ifndef"
+                )
+                || (bytes[start] != b'\t'
+                    && next[first] != b'-'
+                    && scan::assignment_operator(next, first).is_some())
                 || (first == 0 && scan::find(next, 0, b':').is_some())
         };
         if self.flavor != Flavor::Automake && is_statement() {
             return false;
         }
-        slips.push(Slip { kind: SlipKind::BlankAfterBackslash, span: self.source.span(end..line.end) });
+        slips.push(Slip {
+            kind: SlipKind::BlankAfterBackslash,
+            span: self.source.span(end..line.end),
+        });
         true
     }
 }

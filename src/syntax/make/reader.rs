@@ -3,9 +3,12 @@
 use std::ops::Range;
 
 use super::conditional::{self, Open};
-use super::lines::{Lines, is_automake_comment};
+use super::lines::{Lines, is_automake_comment, physical_line};
 use super::text::{self, Place};
-use super::{Assignment, Flavor, Include, Makefile, Operator, Part, Rule, Separator, Slip, SlipKind, Statement, Test, Text, scan};
+use super::{
+    Assignment, Flavor, Include, Makefile, Operator, Part, Rule, Separator, Slip, SlipKind,
+    Statement, Test, Text, scan,
+};
 use crate::source::Source;
 use crate::syntax::Problem;
 
@@ -91,7 +94,10 @@ impl<'a> Reader<'a> {
     }
 
     fn trimmed(&mut self, range: Range<usize>) -> Text {
-        self.text(Place::Statement, scan::trim(self.bytes_to(range.end), range))
+        self.text(
+            Place::Statement,
+            scan::trim(self.bytes_to(range.end), range),
+        )
     }
 
     /// Reads a line that a leading `@NAME@` may turn into a comment.
@@ -104,7 +110,9 @@ impl<'a> Reader<'a> {
             let placeholder = &bytes[line.start..end];
             let rest = scan::skip_blanks(bytes, end);
             let word = &bytes[rest..scan::word_end(bytes, rest)];
-            if matches!(word, b"else" | b"endif" | b"define" | b"endef") || conditional::keyword(&bytes[rest..]).is_some() {
+            if matches!(word, b"else" | b"endif" | b"define" | b"endef")
+                || conditional::keyword(&bytes[rest..]).is_some()
+            {
                 line.start = end;
                 break;
             }
@@ -112,7 +120,11 @@ impl<'a> Reader<'a> {
             let suffix = match () {
                 () if is_negated => "_FALSE@",
                 () if placeholder.ends_with(b"_TRUE@") => "_TRUE@",
-                () if bytes.get(end) == Some(&b'\t') && !matches!(word.first(), Some(b':' | b'=')) => "@",
+                () if bytes.get(end) == Some(&b'\t')
+                    && !matches!(word.first(), Some(b':' | b'=')) =>
+                {
+                    "@"
+                }
                 () if INCLUDES.iter().any(|known| known.as_bytes() == word) => "@",
                 () => break,
             };
@@ -142,7 +154,7 @@ impl<'a> Reader<'a> {
         if has_prefix && !is_dropped && self.is_recipe(start..line.end) {
             return self.recipe(line);
         }
-        let comment = scan::find(bytes, start, b'#');
+        let comment = self.comment_start(start..line.end);
         let end = comment.unwrap_or(line.end);
         if comment.is_some() {
             self.output.comments.push(self.source.span(end..line.end));
@@ -167,6 +179,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    fn comment_start(&self, code: Range<usize>) -> Option<usize> {
+        let bytes = self.bytes_to(code.end);
+        let mut hash = scan::find(bytes, code.start, b'#')?;
+        while self.flavor == Flavor::Automake
+            && let Some(line_feed) = memchr::memrchr(b'\n', &bytes[code.start..hash])
+            && is_automake_comment(&bytes[code.start + line_feed + 1..])
+        {
+            hash = scan::find(bytes, physical_line(bytes, hash).end, b'#')?;
+        }
+        Some(hash)
+    }
+
     fn is_recipe(&self, code: Range<usize>) -> bool {
         match self.in_rule {
             InRule::Yes => true,
@@ -181,7 +205,10 @@ impl<'a> Reader<'a> {
         if bytes.get(start) == Some(&b'#') {
             self.output.comments.push(self.source.span(start..line.end));
         } else if self.recipe_prefix == b'\t' && looks_like_directive(&bytes[start..], false) {
-            self.slip(SlipKind::TabBeforeDirective { follows_rule: true }, line.start..start);
+            self.slip(
+                SlipKind::TabBeforeDirective { follows_rule: true },
+                line.start..start,
+            );
         }
         let text = self.text(Place::Recipe, line.start + 1..line.end);
         self.push(Statement::Recipe(text));
@@ -191,14 +218,21 @@ impl<'a> Reader<'a> {
     fn orphan_recipe(&mut self, line: Range<usize>, code: Range<usize>) {
         let text = self.text(Place::Statement, code.clone());
         if is_only_effects(&text) {
-            self.slip(SlipKind::TabBeforeDirective { follows_rule: false }, line.start..code.start);
+            self.slip(
+                SlipKind::TabBeforeDirective {
+                    follows_rule: false,
+                },
+                line.start..code.start,
+            );
             return self.push(Statement::Expansion(text));
         }
         let message = "this line starts with a tab, but follows no rule";
         // Automake moves assignments out of a recipe, and inserts a fragment into its includer.
         if self.flavor == Flavor::Automake || !self.has_statements {
             let span = self.source.span(code);
-            self.output.problems.push(Problem::not_understood(span, message));
+            self.output
+                .problems
+                .push(Problem::not_understood(span, message));
         } else {
             self.reject(code, message);
         }
@@ -219,14 +253,25 @@ impl<'a> Reader<'a> {
             let text = self.text(Place::Recipe, code.start..line.end);
             return self.push(Statement::Recipe(text));
         }
-        if text.parts.iter().all(|part| matches!(part, Part::Literal(_) | Part::Fold(_))) {
+        if text
+            .parts
+            .iter()
+            .all(|part| matches!(part, Part::Literal(_) | Part::Fold(_)))
+        {
             self.in_rule = InRule::Maybe;
             if has_words {
-                self.reject(code, "this line is not a rule, an assignment or a directive");
+                self.reject(
+                    code,
+                    "this line is not a rule, an assignment or a directive",
+                );
             }
             return;
         }
-        self.in_rule = if is_only_effects(&text) { InRule::No } else { InRule::Maybe };
+        self.in_rule = if is_only_effects(&text) {
+            InRule::No
+        } else {
+            InRule::Maybe
+        };
         self.push(Statement::Expansion(text));
     }
 
@@ -247,7 +292,12 @@ impl<'a> Reader<'a> {
                 b"define" if rest < code.end && bytes[rest] != b':' => {
                     let none = (Operator::Deferred, code.end..code.end);
                     let (operator, range) = scan::assignment_operator(bytes, rest).unwrap_or(none);
-                    break (rest..range.start, operator, range, Some(self.define_body(code.clone())));
+                    break (
+                        rest..range.start,
+                        operator,
+                        range,
+                        Some(self.define_body(code.clone())),
+                    );
                 }
                 _ => return None,
             }
@@ -264,7 +314,9 @@ impl<'a> Reader<'a> {
         };
         if self.source.slice(name.span) == ".RECIPEPREFIX" {
             let first = self.source.slice(value.span).bytes().next();
-            self.recipe_prefix = first.filter(u8::is_ascii).map_or(b'\t', |byte| if byte == b'$' { b' ' } else { byte });
+            self.recipe_prefix = first
+                .filter(u8::is_ascii)
+                .map_or(b'\t', |byte| if byte == b'$' { b' ' } else { byte });
         }
         Some(Assignment {
             span: self.source.span(code.start..end),
@@ -289,12 +341,17 @@ impl<'a> Reader<'a> {
             if bytes.get(line.start) != Some(&self.recipe_prefix) {
                 match &bytes[start..scan::word_end(bytes, start)] {
                     b"define" => depth += 1,
-                    [b'e', b'n', b'd', b'e', b'f'] | [b'e', b'n', b'd', b'e', b'f', b'#', ..] => depth -= 1,
+                    [b'e', b'n', b'd', b'e', b'f'] | [b'e', b'n', b'd', b'e', b'f', b'#', ..] => {
+                        depth -= 1
+                    }
                     _ => {}
                 }
             }
             if depth == 0 {
-                return (body.unwrap_or(line.start..line.start), start + "endef".len());
+                return (
+                    body.unwrap_or(line.start..line.start),
+                    start + "endef".len(),
+                );
             }
             body = Some(body.map_or(line.start, |body| body.start)..line.end);
         }
@@ -336,13 +393,16 @@ impl<'a> Reader<'a> {
             return false;
         };
         let (separator, separator_range) = match () {
-            () if head[code.start..colon].ends_with(b"&") => (Separator::Grouped, colon - 1..colon + 1),
+            () if head[code.start..colon].ends_with(b"&") => {
+                (Separator::Grouped, colon - 1..colon + 1)
+            }
             () if head.get(colon + 1) == Some(&b':') => (Separator::Double, colon..colon + 2),
             () => (Separator::Single, colon..colon + 1),
         };
         let targets = self.trimmed(code.start..separator_range.start);
         let mut rest = scan::skip_blanks(head, separator_range.end);
-        let is_assignment = scan::find(head, rest, b'=').is_some() && !head[rest..].starts_with(b"define");
+        let is_assignment =
+            scan::find(head, rest, b'=').is_some() && !head[rest..].starts_with(b"define");
         if is_assignment && let Some(assignment) = self.assignment(rest..code.end) {
             self.in_rule = InRule::No;
             self.push(Statement::TargetAssignment(targets, Box::new(assignment)));
@@ -388,10 +448,15 @@ fn looks_like_directive(code: &[u8], if_both: bool) -> bool {
         b"override" | b"export" => scan::skip_blanks(code, word.len()),
         _ => 0,
     };
-    let name_end = start + code[start..].iter().take_while(|&&byte| scan::is_name_byte(byte)).count();
+    let name_end = start
+        + code[start..]
+            .iter()
+            .take_while(|&&byte| scan::is_name_byte(byte))
+            .count();
     name_end > start
         && scan::assignment_operator(code, start).is_some_and(|(operator, range)| {
-            let is_shell = range.start == name_end && matches!(operator, Operator::Deferred | Operator::Append);
+            let is_shell = range.start == name_end
+                && matches!(operator, Operator::Deferred | Operator::Append);
             range.start == scan::skip_blanks(code, name_end) && (if_both || !is_shell)
         })
 }

@@ -12,13 +12,45 @@ const ANY: usize = usize::MAX;
 
 /// The functions of make 4.4, sorted, each with the most arguments that it splits off.
 pub const FUNCTIONS: [(&str, usize); 39] = [
-    ("abspath", 1), ("addprefix", 2), ("addsuffix", 2), ("and", ANY), ("basename", 1), ("call", ANY),
-    ("dir", 1), ("error", 1), ("eval", 1), ("file", 2), ("filter", 2), ("filter-out", 2),
-    ("findstring", 2), ("firstword", 1), ("flavor", 1), ("foreach", 3), ("guile", 1), ("if", 3),
-    ("info", 1), ("intcmp", 5), ("join", 2), ("lastword", 1), ("let", 3), ("notdir", 1), ("or", ANY),
-    ("origin", 1), ("patsubst", 3), ("realpath", 1), ("shell", 1), ("sort", 1), ("strip", 1),
-    ("subst", 3), ("suffix", 1), ("value", 1), ("warning", 1), ("wildcard", 1), ("word", 2),
-    ("wordlist", 3), ("words", 1),
+    ("abspath", 1),
+    ("addprefix", 2),
+    ("addsuffix", 2),
+    ("and", ANY),
+    ("basename", 1),
+    ("call", ANY),
+    ("dir", 1),
+    ("error", 1),
+    ("eval", 1),
+    ("file", 2),
+    ("filter", 2),
+    ("filter-out", 2),
+    ("findstring", 2),
+    ("firstword", 1),
+    ("flavor", 1),
+    ("foreach", 3),
+    ("guile", 1),
+    ("if", 3),
+    ("info", 1),
+    ("intcmp", 5),
+    ("join", 2),
+    ("lastword", 1),
+    ("let", 3),
+    ("notdir", 1),
+    ("or", ANY),
+    ("origin", 1),
+    ("patsubst", 3),
+    ("realpath", 1),
+    ("shell", 1),
+    ("sort", 1),
+    ("strip", 1),
+    ("subst", 3),
+    ("suffix", 1),
+    ("value", 1),
+    ("warning", 1),
+    ("wildcard", 1),
+    ("word", 2),
+    ("wordlist", 3),
+    ("words", 1),
 ];
 
 /// Where a text stands decides what a backslash and a `#` mean in it.
@@ -29,7 +61,13 @@ pub enum Place {
     Define,
 }
 
-pub fn parse(source: &Source, flavor: Flavor, place: Place, range: Range<usize>, output: &mut Makefile) -> Text {
+pub fn parse(
+    source: &Source,
+    flavor: Flavor,
+    place: Place,
+    range: Range<usize>,
+    output: &mut Makefile,
+) -> Text {
     let mut parser = Parser {
         source,
         bytes: &source.text().as_bytes()[..range.end],
@@ -86,7 +124,9 @@ impl Parser<'_> {
                     continue;
                 }
                 b'(' | b')' | b'{' | b'}' | b',' | b':' | b'=' => {
-                    let Some((opening, closing)) = brackets else { continue };
+                    let Some((opening, closing)) = brackets else {
+                        continue;
+                    };
                     if open == 0 && (byte == closing || Some(byte) == separator) {
                         self.at = at;
                         break;
@@ -105,7 +145,10 @@ impl Parser<'_> {
         if literal < self.at {
             parts.push(Part::Literal(self.source.span(literal..self.at)));
         }
-        Text { span: self.source.span(start..self.at), parts }
+        Text {
+            span: self.source.span(start..self.at),
+            parts,
+        }
     }
 
     /// Where the running literal ends and what follows it, unless the backslash is plain text.
@@ -127,7 +170,12 @@ impl Parser<'_> {
         None
     }
 
-    fn continuation(&mut self, at: usize, next_line: usize, literal: usize) -> Option<(usize, Option<Part>)> {
+    fn continuation(
+        &mut self,
+        at: usize,
+        next_line: usize,
+        literal: usize,
+    ) -> Option<(usize, Option<Part>)> {
         self.at = next_line;
         while self.flavor == Flavor::Automake && is_automake_comment(&self.bytes[self.at..]) {
             self.at = (physical_line(self.bytes, self.at).end + 1).min(self.bytes.len());
@@ -137,7 +185,10 @@ impl Parser<'_> {
             let line_feed = Part::Literal(self.source.span(next_line - 1..next_line));
             return (self.at > at + 2).then_some((at + 1, Some(line_feed)));
         }
-        let blanks = self.bytes[literal..at].iter().rev().take_while(|&&byte| is_blank(byte));
+        let blanks = self.bytes[literal..at]
+            .iter()
+            .rev()
+            .take_while(|&&byte| is_blank(byte));
         let start = at - blanks.count();
         self.at = scan::skip_blanks(self.bytes, self.at);
         Some((start, Some(Part::Fold(self.source.span(start..self.at)))))
@@ -145,8 +196,13 @@ impl Parser<'_> {
 
     fn note_hash(&mut self, range: Range<usize>) {
         if self.place == Place::Statement && self.depth > 0 {
-            let kind = SlipKind::HashInReference { is_escaped: range.len() > 1 };
-            self.output.slips.push(Slip { kind, span: self.source.span(range) });
+            let kind = SlipKind::HashInReference {
+                is_escaped: range.len() > 1,
+            };
+            self.output.slips.push(Slip {
+                kind,
+                span: self.source.span(range),
+            });
         }
     }
 
@@ -167,14 +223,25 @@ impl Parser<'_> {
             '(' => (b'(', b')'),
             '{' => (b'{', b'}'),
             '$' => return Some(Part::Dollar(span)),
-            _ => return Some(Part::Variable { span, name: span.part(1..span.len()) }),
+            _ => {
+                return Some(Part::Variable {
+                    span,
+                    name: span.part(1..span.len()),
+                });
+            }
         };
         let rest = &self.bytes[self.at..];
-        let length = rest.iter().take_while(|&&byte| scan::is_name_byte(byte) || byte == b'-').count();
+        let length = rest
+            .iter()
+            .take_while(|&&byte| scan::is_name_byte(byte) || byte == b'-')
+            .count();
         let name = self.at..self.at + length;
         if rest.get(length) == Some(&brackets.1) {
             self.at = name.end + 1;
-            return Some(Part::Variable { span: self.source.span(start..self.at), name: self.source.span(name) });
+            return Some(Part::Variable {
+                span: self.source.span(start..self.at),
+                name: self.source.span(name),
+            });
         }
         if self.depth >= NESTING_LIMIT {
             self.fail(Problem::too_deep(span));
@@ -182,7 +249,8 @@ impl Parser<'_> {
         }
         self.depth += 1;
         let first_argument = scan::skip_blanks(self.bytes, name.end);
-        let function = FUNCTIONS.binary_search_by_key(&&rest[..length], |(name, _)| name.as_bytes());
+        let function =
+            FUNCTIONS.binary_search_by_key(&&rest[..length], |(name, _)| name.as_bytes());
         let part = match function {
             Ok(index) if first_argument > name.end || rest.get(length) == Some(&b'\n') => {
                 self.at = first_argument;
@@ -194,7 +262,12 @@ impl Parser<'_> {
         Some(part)
     }
 
-    fn call(&mut self, start: usize, (function, most): (&'static str, usize), brackets: Brackets) -> Part {
+    fn call(
+        &mut self,
+        start: usize,
+        (function, most): (&'static str, usize),
+        brackets: Brackets,
+    ) -> Part {
         let mut arguments = Vec::new();
         loop {
             let separator = (arguments.len() + 1 < most).then_some(b',');
@@ -205,7 +278,11 @@ impl Parser<'_> {
         }
         self.close(start, brackets, true);
         let span = self.source.span(start..self.at);
-        Part::Call(Box::new(Call { span, function, arguments }))
+        Part::Call(Box::new(Call {
+            span,
+            function,
+            arguments,
+        }))
     }
 
     fn variable(&mut self, start: usize, brackets: Brackets) -> Part {
@@ -218,18 +295,28 @@ impl Parser<'_> {
                 substitution = Some((from, self.text(Some(brackets), None)));
             } else {
                 name.span = name.span.to(from.span);
-                name.parts.push(Part::Literal(self.source.span(colon..colon + 1)));
+                name.parts
+                    .push(Part::Literal(self.source.span(colon..colon + 1)));
                 name.parts.extend(from.parts);
             }
         }
         // Make ends an unbalanced name at the first closing bracket, and only fails without one.
-        let is_fatal = self.at == self.bytes.len() && !self.has_failed && !self.bytes[start..].contains(&brackets.1);
+        let is_fatal = self.at == self.bytes.len()
+            && !self.has_failed
+            && !self.bytes[start..].contains(&brackets.1);
         self.close(start, brackets, is_fatal);
         let span = self.source.span(start..self.at);
         if substitution.is_none() && name.is_literal() {
-            return Part::Variable { span, name: name.span };
+            return Part::Variable {
+                span,
+                name: name.span,
+            };
         }
-        Part::Reference(Box::new(Reference { span, name, substitution }))
+        Part::Reference(Box::new(Reference {
+            span,
+            name,
+            substitution,
+        }))
     }
 
     fn close(&mut self, start: usize, (opening, closing): Brackets, is_fatal: bool) {
@@ -237,7 +324,10 @@ impl Parser<'_> {
             return;
         }
         let span = self.source.span(start..self.bytes.len());
-        let message = format!("`${}` has no closing `{}`", opening as char, closing as char);
+        let message = format!(
+            "`${}` has no closing `{}`",
+            opening as char, closing as char
+        );
         // The body of a `define` may be raw text that nothing expands.
         self.fail(if is_fatal && self.place != Place::Define {
             Problem::rejected(span, message)

@@ -132,7 +132,10 @@ pub enum Part {
     /// `@NAME@`, with both signs.
     Placeholder(Span),
     /// `$(NAME)`, `${NAME}` or `$N`
-    Variable { span: Span, name: Span },
+    Variable {
+        span: Span,
+        name: Span,
+    },
     Reference(Box<Reference>),
     Call(Box<Call>),
 }
@@ -165,7 +168,9 @@ pub enum SlipKind {
     /// The span is the keyword of `ifeq(`.
     KeywordWithoutBlank { follows_else: bool },
     /// The span is the directive. An insertion may repair it.
-    MalformedTest { repair: Option<(Span, &'static str)> },
+    MalformedTest {
+        repair: Option<(Span, &'static str)>,
+    },
     /// The span is text that make ignores after `else`.
     TextAfterElse,
     /// The span is text that make ignores after a comparison.

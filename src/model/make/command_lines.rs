@@ -1,0 +1,347 @@
+//! Finds the flags and libraries that reach a compiler, without parsing any shell.
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{Assignment, Model, Recipe};
+use crate::model::facts::{Command, Facts, Language, Usage};
+use crate::model::logic::Guard;
+use crate::model::value::{PieceKind, Value, Word};
+use crate::source::Span;
+use crate::syntax::make::Part;
+
+/// A variable's words are listed for at most this many guards of use with each compiler.
+const USE_LIMIT: usize = 4;
+/// A value this light is listed at each use, since it may be the argument of a flag.
+const LIGHT_WEIGHT: u32 = 1;
+
+/// What make's built-in rules pass on, each with the variable of its compiler.
+const BUILT_IN: [(&str, &str); 8] = [
+    ("CFLAGS", "CC"),
+    ("CXXFLAGS", "CXX"),
+    ("FFLAGS", "FC"),
+    ("CPPFLAGS", ""),
+    ("LDFLAGS", ""),
+    ("LDLIBS", ""),
+    ("LOADLIBES", ""),
+    ("TARGET_ARCH", ""),
+];
+
+/// Words that may stand before a command's name.
+const PREFIXES: &[&str] = &[
+    "", "if", "then", "else", "do", "{", "!", "env", "time", "exec", "ccache", "distcc", "libtool",
+];
+
+/// A compiler or linker, with its language where the name tells.
+#[derive(Clone, Copy)]
+pub struct Compiler(pub Option<Language>);
+
+struct Reader<'m, 'a> {
+    model: &'m Model<'a>,
+    facts: &'m mut Facts,
+    compilers: FxHashMap<&'a str, Option<Compiler>>,
+    /// For a variable and the compiler that got it, the guards under which it was listed.
+    uses: FxHashMap<(&'a str, &'a str), SmallVec<[Guard; 1]>>,
+    passed_on: FxHashSet<&'a str>,
+}
+
+/// How far one command of a recipe line has been read.
+#[derive(Default)]
+enum State<'a> {
+    #[default]
+    Start,
+    Compiler(&'a str, Compiler, Vec<Value>),
+    Other,
+}
+
+pub fn add(model: &Model, facts: &mut Facts) {
+    let mut reader = Reader {
+        model,
+        facts,
+        compilers: FxHashMap::default(),
+        uses: FxHashMap::default(),
+        passed_on: FxHashSet::default(),
+    };
+    model
+        .recipes
+        .iter()
+        .for_each(|recipe| reader.recipe(recipe));
+    model
+        .assignments
+        .iter()
+        .for_each(|assignment| reader.note_references(assignment));
+    for (index, assignment) in model.assignments.iter().enumerate() {
+        let is_last = || {
+            model.assignments_by_name[&assignment.name]
+                .iter()
+                .rfind(|&&other| model.assignments[other].targets.is_none())
+                == Some(&index)
+        };
+        if assignment.targets.is_some()
+            || (!reader.passed_on.contains(&*assignment.name) && is_last())
+        {
+            reader.variable(assignment);
+        }
+    }
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn recipe(&mut self, recipe: &Recipe<'a>) {
+        let mut state = State::Start;
+        for part in &recipe.text.parts {
+            match (part, &mut state) {
+                (Part::Literal(span), _) => self.literal(*span, &mut state, recipe),
+                (_, State::Other) => {}
+                (_, State::Compiler(name, _, values)) => {
+                    values.push(self.argument(part, name, &recipe.guard))
+                }
+                (_, State::Start) => {
+                    let name = self
+                        .model
+                        .variable_name(part)
+                        .unwrap_or_else(|| self.model.text(part.span()));
+                    if let Some(compiler) = self.compiler(name, part.span(), Some(part)) {
+                        state = State::Compiler(
+                            name,
+                            compiler,
+                            vec![self.argument(part, name, &recipe.guard)],
+                        );
+                    }
+                }
+            }
+        }
+        self.finish(&mut state, recipe);
+    }
+
+    fn literal(&mut self, span: Span, state: &mut State<'a>, recipe: &Recipe) {
+        let mut start = 0;
+        for chunk in self.model.text(span).split_inclusive([';', '&', '|', '\n']) {
+            let text = chunk.trim_end_matches([';', '&', '|', '\n', '\\']);
+            let mut offset = 0;
+            while let (State::Start, Some(rest)) = (&state, text.get(offset..)) {
+                let written = rest.split([' ', '\t']).next().unwrap_or(rest);
+                let word = written.trim_start_matches(['@', '-', '+', '(']);
+                let end = start + offset + written.len();
+                if !PREFIXES.contains(&word) && !written.starts_with("--") && !word.contains('=') {
+                    let span = span.part(end - word.len()..end);
+                    self.facts.commands.push(Command {
+                        name: word.into(),
+                        span,
+                        guard: recipe.guard.clone(),
+                    });
+                    *state = compiler_program(word).map_or(State::Other, |compiler| {
+                        State::Compiler(word, compiler, Vec::new())
+                    });
+                }
+                offset += written.len() + usize::from(matches!(state, State::Start));
+            }
+            if let State::Compiler(_, _, values) = state {
+                values.push(Value::written(
+                    &text[offset..],
+                    span.part(start + offset..start + text.len()),
+                ));
+            }
+            if chunk.ends_with([';', '&', '|']) {
+                self.finish(state, recipe);
+            }
+            start += chunk.len();
+        }
+    }
+
+    /// A reference's value, or a stand-in if its words have been listed for this compiler already.
+    fn argument(&mut self, part: &Part, compiler: &'a str, guard: &Guard) -> Value {
+        let value = self.model.variables.expand_part(part, guard);
+        self.note_part(part, "");
+        if value.weight() <= LIGHT_WEIGHT {
+            return value;
+        }
+        let name = self.model.text(part.span());
+        let uses = self.uses.entry((name, compiler)).or_default();
+        if uses.len() == USE_LIMIT || uses.iter().any(|earlier| guard.is_within(earlier)) {
+            return Value::unknown(name, part.span());
+        }
+        uses.push(guard.clone());
+        value
+    }
+
+    fn finish(&mut self, state: &mut State<'a>, recipe: &Recipe) {
+        let State::Compiler(name, compiler, values) = std::mem::take(state) else {
+            return;
+        };
+        let words = self
+            .model
+            .variables
+            .words(&Value::join(values), &recipe.guard);
+        let usage = Usage {
+            language: compiler.0,
+            ..Usage::new(self.model.dialect, recipe.text.span, name)
+        };
+        self.facts.add_command_line(&words, &usage);
+    }
+
+    /// The compiler that a reference stands for, going by its value and then by its name.
+    fn compiler(&mut self, name: &'a str, span: Span, part: Option<&Part>) -> Option<Compiler> {
+        let variables = &self.model.variables;
+        *self.compilers.entry(name).or_insert_with(|| {
+            let guard = Guard::default();
+            let value = part.map_or_else(
+                || variables.get(name, span, &guard),
+                |part| variables.expand_part(part, &guard),
+            );
+            let words = variables.words(&value, &guard);
+            let programs = words
+                .iter()
+                .take_while(|word| !word.is("echo") && !word.is("@echo") && !word.is("printf"));
+            let mut found = programs
+                .filter_map(compiler_word)
+                .chain(compiler_variable(name));
+            let first = found.next()?;
+            // A variable that is nvcc in some builds has no one language.
+            let is_cuda = |compiler: Compiler| compiler.0 == Some(Language::Cuda);
+            Some(if !is_cuda(first) && found.any(is_cuda) {
+                Compiler(None)
+            } else {
+                first
+            })
+        })
+    }
+
+    fn note_references(&mut self, assignment: &Assignment<'a>) {
+        assignment
+            .syntax
+            .value
+            .parts
+            .iter()
+            .for_each(|part| self.note_part(part, &assignment.name));
+    }
+
+    /// Notes the variables whose words travel on through `part`, in the value of `holder`.
+    fn note_part(&mut self, part: &Part, holder: &str) {
+        let name = match part {
+            Part::Variable { name, .. } => *name,
+            Part::Reference(reference) => reference.name.span,
+            Part::Call(call) if call.function != "shell" => {
+                let parts = call.arguments.iter().flat_map(|argument| &argument.parts);
+                return parts.for_each(|part| self.note_part(part, holder));
+            }
+            _ => return,
+        };
+        if self.model.text(name) != holder {
+            self.passed_on.insert(self.model.text(name));
+        }
+    }
+
+    /// Lists a value that no recipe was seen to hand to a compiler.
+    fn variable(&mut self, assignment: &Assignment<'a>) {
+        let (model, name, span) = (
+            self.model,
+            assignment.name.as_str(),
+            assignment.syntax.name.span,
+        );
+        let guard = Guard::default();
+        let words = match assignment.targets {
+            Some(_) => model
+                .variables
+                .words(&model.value_of(assignment), &assignment.guard),
+            None => model
+                .variables
+                .words(&model.variables.get(name, span, &guard), &guard),
+        };
+        if assignment.syntax.is_define || !holds_flags(name, &words) {
+            return;
+        }
+        let mut usage = Usage::new(model.dialect, assignment.syntax.span, name);
+        if let Some(&(_, tool)) = BUILT_IN.iter().find(|(flags, _)| *flags == name) {
+            usage.language = self
+                .compiler(tool, span, None)
+                .and_then(|compiler| compiler.0);
+        } else if let Some((_, kind)) = name
+            .rsplit_once('_')
+            .filter(|(_, kind)| model.is_automake() && kind.ends_with("FLAGS") && kind.len() > 5)
+        {
+            // The rest of the name is a target's.
+            usage.language = Language::of_name(kind);
+        }
+        let targets = assignment.targets.iter().flatten();
+        usage.sources = targets
+            .map(|target| CompactString::from(target.pattern()))
+            .collect();
+        self.facts.add_command_line(&words, &usage);
+    }
+}
+
+/// Whether a variable is a part of a compiler's command line, and not of another program's.
+fn holds_flags(name: &str, words: &[Word]) -> bool {
+    let name = name.to_ascii_uppercase();
+    let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+    let first = words.iter().find(|word| {
+        word.pieces
+            .iter()
+            .any(|piece| piece.kind != PieceKind::Unknown)
+    });
+    !has(&[
+        "MAKE",
+        "CONFIGURE",
+        "ARFLAGS",
+        "LOG_",
+        "CLEANFILES",
+        "DEPENDENCIES",
+        "LIBRARIES",
+        "EXTRA_DIST",
+    ]) && (has(&["FLAGS", "LIBS", "LDADD", "LIBADD"])
+        || first.is_some_and(|word| word.pattern().starts_with('-'))
+        || words.first().and_then(compiler_word).is_some())
+}
+
+fn compiler_word(word: &Word) -> Option<Compiler> {
+    let last = word.pieces.last()?;
+    match last.kind {
+        PieceKind::Unknown if word.pieces.len() == 1 => compiler_variable(&last.text),
+        PieceKind::Unknown => None,
+        _ if word.pattern().starts_with('-') => None,
+        _ => compiler_program(&last.text),
+    }
+}
+
+/// The compiler that a variable such as `HOST_CXX` holds by custom.
+pub fn compiler_variable(name: &str) -> Option<Compiler> {
+    let language = match name
+        .rsplit('_')
+        .next()?
+        .trim_start_matches("HOST")
+        .trim_start_matches("MPI")
+    {
+        "NVCC" | "CUDACXX" => Language::Cuda,
+        "HIPCC" => Language::Hip,
+        "CXX" | "CCC" | "CXXLD" | "CXXLINK" | "CXXCOMPILE" | "COMPILE.cc" | "COMPILE.cpp"
+        | "LINK.cc" | "LINK.cpp" => Language::Cxx,
+        "CC" | "CCLD" | "COMPILE.c" | "LINK.c" => Language::C,
+        "FC" | "F77" | "F90" => Language::Fortran,
+        "LD" | "LINK" | "LINKER" | "LINK.o" | "COMPILE" | "LTCOMPILE" => {
+            return Some(Compiler(None));
+        }
+        _ => return None,
+    };
+    Some(Compiler(Some(language)))
+}
+
+/// The compiler that a command such as `/usr/bin/x86_64-linux-gnu-g++-12` runs.
+pub fn compiler_program(command: &str) -> Option<Compiler> {
+    let name = command.rsplit('/').next()?.trim_end_matches(".exe");
+    let is_version = |part: &&str| part.starts_with(|first: char| first.is_ascii_digit());
+    let language = match name.rsplit('-').find(|part| !is_version(part))? {
+        "nvcc" => Language::Cuda,
+        "hipcc" => Language::Hip,
+        "g++" | "c++" | "clang++" | "icpc" | "icpx" | "mpicxx" | "mpic++" | "nvc++" => {
+            Language::Cxx
+        }
+        "gcc" | "cc" | "clang" | "icc" | "icx" | "mpicc" | "nvc" => Language::C,
+        "gfortran" | "ifort" | "ifx" | "mpif90" | "mpifort" | "nvfortran" | "flang" => {
+            Language::Fortran
+        }
+        "ld" => return Some(Compiler(None)),
+        _ => return None,
+    };
+    Some(Compiler(Some(language)))
+}

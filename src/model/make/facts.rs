@@ -1,0 +1,120 @@
+//! States what a makefile does in the terms that all dialects share.
+
+use super::{Assignment, Model, command_lines};
+use crate::model::facts::{self, AssignmentKind, Facts, Target, TargetKind, UserOption};
+use crate::model::logic::{Atom, BranchKind};
+use crate::model::value::{Value, Word};
+use crate::syntax::make::Operator;
+
+/// The spellings of on and off.
+const SWITCH_VALUES: [(&str, &str); 5] = [
+    ("1", "0"),
+    ("yes", "no"),
+    ("on", "off"),
+    ("true", "false"),
+    ("y", "n"),
+];
+
+pub fn add(model: &Model, facts: &mut Facts) {
+    for assignment in &model.assignments {
+        let value = model.value_of(assignment);
+        facts.options.extend(option(model, assignment, &value));
+        if let Some(kind) = automake_product(&assignment.name).filter(|_| model.is_automake()) {
+            let statement = assignment.syntax.span;
+            let names = model.variables.words(&value, &assignment.guard);
+            facts.targets.extend(names.into_iter().map(|name| Target {
+                name,
+                kind,
+                statement,
+            }));
+        }
+        facts.assignments.push(facts::Assignment {
+            name: assignment.name.clone(),
+            name_span: assignment.syntax.name.span,
+            statement: assignment.syntax.span,
+            dialect: model.dialect,
+            kind: match assignment.syntax.operator {
+                Operator::Append => AssignmentKind::Append,
+                _ if assignment.is_default => AssignmentKind::Default,
+                _ => AssignmentKind::Set,
+            },
+            value,
+            guard: assignment.guard.clone(),
+        });
+    }
+    for rule in model.rules.iter().filter(|rule| rule.has_recipe()) {
+        facts.targets.extend(rule.targets.iter().map(|name| Target {
+            name: name.clone(),
+            kind: kind_of_file(name),
+            statement: rule.syntax.span,
+        }));
+    }
+    command_lines::add(model, facts);
+}
+
+/// What a variable such as `bin_PROGRAMS` lists.
+pub fn automake_product(variable: &str) -> Option<TargetKind> {
+    match variable.rsplit_once('_')?.1 {
+        "PROGRAMS" => Some(TargetKind::Executable),
+        "LIBRARIES" | "LTLIBRARIES" => Some(TargetKind::Library),
+        _ => None,
+    }
+}
+
+fn kind_of_file(name: &Word) -> TargetKind {
+    match name.pattern().rsplit_once('.') {
+        Some((_, "a" | "so" | "dylib" | "dll")) => TargetKind::Library,
+        Some((_, "exe")) => TargetKind::Executable,
+        _ => TargetKind::Other,
+    }
+}
+
+/// A plain setting that the command line may override, as opposed to a result that is worked out.
+fn option(model: &Model, assignment: &Assignment, value: &Value) -> Option<UserOption> {
+    let syntax = assignment.syntax;
+    let is_setting = syntax.value.is_literal()
+        && !matches!(syntax.operator, Operator::Append | Operator::Shell)
+        && !(syntax.is_override
+            || syntax.is_define
+            || assignment.targets.is_some()
+            || model.is_automake());
+    let text = model.text(syntax.value.span).trim();
+    if !is_setting || text.contains([' ', '\t']) || text.starts_with('-') {
+        return None;
+    }
+    let guard = match syntax.operator {
+        Operator::Deferred | Operator::Immediate if assignment.is_default => {
+            assignment.guard.among_survivors().parent()
+        }
+        _ => assignment.guard.clone(),
+    };
+    let is_input =
+        &mut |atom: &Atom, _| matches!(atom, Atom::Input(_) | Atom::Opaque(..) | Atom::TooLarge);
+    let branches = guard.beyond(&assignment.file_guard);
+    let is_derived = branches.iter().any(|branch| {
+        branch.kind == BranchKind::Enclosing && branch.condition().has_atom(is_input)
+    });
+    drop(branches);
+    if is_derived && !assignment.is_default {
+        return None;
+    }
+    let spelling = SWITCH_VALUES
+        .iter()
+        .find(|(on, off)| text.eq_ignore_ascii_case(on) || text.eq_ignore_ascii_case(off));
+    let on = match spelling {
+        Some((on, _)) if text.contains(|c: char| c.is_ascii_uppercase()) => on.to_ascii_uppercase(),
+        Some((on, _)) => (*on).to_owned(),
+        None if text.is_empty() => "1".to_owned(),
+        None => text.to_owned(),
+    };
+    Some(UserOption {
+        name: assignment.name.clone(),
+        span: syntax.name.span,
+        statement: syntax.span,
+        dialect: model.dialect,
+        help: None,
+        defaults: model.variables.words(value, &guard),
+        opt_in: format!("{}={on}", assignment.name),
+        guard,
+    })
+}

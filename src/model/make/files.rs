@@ -1,0 +1,174 @@
+//! Parses each makefile once, and picks the files from which builds start.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Model, evaluation, facts};
+use crate::model::facts::Facts;
+use crate::model::{Build, Visitor};
+use crate::project::{Dialect, Project, paths};
+use crate::source::{FileId, Source};
+use crate::syntax::make::{self as syntax, Flavor, Makefile, Part, Statement, Test};
+
+pub struct File<'a> {
+    pub source: &'a Source,
+    pub tree: Makefile,
+    references: OnceLock<FxHashSet<Box<str>>>,
+}
+
+/// The makefiles of a project, each parsed when a build first needs it.
+pub struct Files<'a> {
+    pub project: &'a Project,
+    visitor: &'a dyn Visitor,
+    parsed: Vec<OnceLock<Option<Box<File<'a>>>>>,
+}
+
+impl File<'_> {
+    /// The names of the variables that its text reads.
+    pub fn references(&self) -> &FxHashSet<Box<str>> {
+        self.references.get_or_init(|| {
+            let mut names = FxHashSet::default();
+            self.tree.walk(&mut |statement| {
+                if let Statement::Conditional(conditional) = statement {
+                    for branch in &conditional.branches {
+                        if let Test::Defined(name) = &branch.test {
+                            names.insert(self.source.slice(name.span));
+                        }
+                    }
+                }
+                statement.texts(&mut |text| {
+                    text.walk(&mut |part| {
+                        let name = match part {
+                            Part::Variable { name, .. } => *name,
+                            Part::Reference(reference) => reference.name.span,
+                            Part::Call(call) if matches!(call.function, "call" | "value") => {
+                                call.arguments[0].span
+                            }
+                            _ => return,
+                        };
+                        names.insert(self.source.slice(name));
+                    });
+                });
+            });
+            names.into_iter().map(Box::from).collect()
+        })
+    }
+}
+
+impl<'a> Files<'a> {
+    pub fn new(project: &'a Project, visitor: &'a dyn Visitor) -> Self {
+        let parsed = project
+            .listing()
+            .entries()
+            .iter()
+            .map(|_| OnceLock::new())
+            .collect();
+        Self {
+            project,
+            visitor,
+            parsed,
+        }
+    }
+
+    pub fn get(&self, file: FileId) -> Option<&File<'a>> {
+        let parse = || {
+            let source = self.project.source(file)?;
+            let dialect = self.dialect(file);
+            let tree = syntax::parse(source, flavor(source, dialect));
+            self.visitor.parsed(file, dialect, &tree.problems);
+            Some(Box::new(File {
+                source,
+                tree,
+                references: OnceLock::new(),
+            }))
+        };
+        self.parsed[file.0 as usize].get_or_init(parse).as_deref()
+    }
+
+    pub fn dialect(&self, file: FileId) -> Dialect {
+        match self.project.dialect(file) {
+            Some(Dialect::Automake) => Dialect::Automake,
+            _ => Dialect::Make,
+        }
+    }
+
+    /// Evaluates `entry`, and gives the files that it includes.
+    fn evaluate(&self, entry: FileId, is_checked: bool) -> Vec<FileId> {
+        let mut included = Vec::new();
+        self.visitor.isolate(entry, &mut || {
+            let Some(model) = evaluation::evaluate(self, entry) else {
+                return;
+            };
+            included.extend(model.files[1..].iter().map(|file| file.source.file));
+            if is_checked && model.reported_files().next().is_some() {
+                self.check(entry, model);
+            }
+        });
+        included
+    }
+
+    fn check<'m>(&'m self, entry: FileId, model: Model<'m>) {
+        let mut build = Build::new(self.project, entry, Facts::default());
+        facts::add(&model, &mut build.facts);
+        build.makefiles.push(model);
+        self.visitor.build(&build);
+    }
+
+    fn evaluate_all(&self, entries: &[FileId], is_checked: bool) -> FxHashSet<FileId> {
+        entries
+            .par_iter()
+            .flat_map_iter(|&entry| self.evaluate(entry, is_checked))
+            .collect()
+    }
+}
+
+pub fn flavor(source: &Source, dialect: Dialect) -> Flavor {
+    match dialect {
+        Dialect::Automake => Flavor::Automake,
+        _ if source.path.ends_with(".in") => Flavor::Template,
+        _ => Flavor::Gnu,
+    }
+}
+
+/// Whether make or automake finds the file by itself, so that nothing needs to include it.
+pub fn is_top(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let stem = name
+        .strip_suffix(".in")
+        .or(name.strip_suffix(".am"))
+        .unwrap_or(name);
+    matches!(stem, "Makefile" | "makefile" | "GNUmakefile")
+}
+
+pub fn read(project: &Project, visitor: &dyn Visitor) {
+    let files = Files::new(project, visitor);
+    let own = [Dialect::Make, Dialect::Automake].map(|dialect| project.own_files(dialect));
+    let (tops, mut others): (Vec<_>, Vec<_>) = own
+        .concat()
+        .into_iter()
+        .partition(|&file| is_top(project.path(file)));
+    let included = files.evaluate_all(&tops, true);
+    others.retain(|file| !included.contains(file));
+
+    // What is left is checked through the files that include it, and else on its own.
+    let includes = |file: &FileId| {
+        project
+            .source(*file)
+            .is_some_and(|source| source.text().contains("include "))
+    };
+    let includers: Vec<_> = others.iter().copied().filter(includes).collect();
+    let included = files.evaluate_all(&includers, false);
+    let (mut inner, outer): (Vec<_>, Vec<_>) =
+        others.into_iter().partition(|file| included.contains(file));
+    let reached = files.evaluate_all(&outer, true);
+    inner.retain(|file| !reached.contains(file));
+    files.evaluate_all(&inner, true);
+}
+
+pub fn configure_script(project: &Project, folder: &str) -> Option<FileId> {
+    project
+        .find(folder, "configure.ac")
+        .or_else(|| project.find(folder, "configure.in"))
+}
