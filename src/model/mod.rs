@@ -5,6 +5,7 @@ pub mod cmake;
 pub mod facts;
 pub mod logic;
 pub mod make;
+pub mod shell;
 pub mod spack;
 pub mod value;
 

@@ -1,15 +1,221 @@
-//! The model of autoconf files.
+//! The model of a configure script and its m4 files.
+//!
+//! First the expander does m4's work, and leaves shell code with a hole for each macro whose effect
+//! is known. Then the evaluator runs that code along every branch.
 
-use super::Visitor;
+mod builtins;
+mod call;
+mod conditions;
+mod evaluate;
+mod expand;
+mod files;
+mod flags;
+mod invoke;
+mod library;
+mod macros;
+mod options;
+mod probes;
+mod substitute;
+#[cfg(test)]
+mod tests;
+mod text;
+mod variables;
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use call::{Argument, Block, Call, hole_of, variable_name};
+pub use files::{read, statements};
+pub use flags::FlagChange;
+pub use macros::{Role, Slot};
+pub use options::{OptionKind, Switch};
+
+use super::logic::{Condition, Guard};
+use super::value::Value;
 use crate::project::Project;
-use crate::source::{Source, Span};
+use crate::source::{FileId, Span};
+use crate::syntax::shell::Statement;
 
+/// Each list is in the order of evaluation.
 pub struct Model<'a> {
     pub project: &'a Project,
+    /// The configure script's folder.
+    pub folder: &'a str,
+    /// False for macros that are checked without a configure script that calls them.
+    pub is_whole: bool,
+    /// The files that were expanded.
+    pub files: Vec<FileId>,
+    /// Copies from upstream whose macros are called, and not followed.
+    pub foreign_files: Vec<FileId>,
+    /// Every macro call, also those that only compute text.
+    pub calls: Vec<Rc<Call>>,
+    pub blocks: Vec<Block>,
+    pub run: Run,
 }
 
-pub fn read(_project: &Project, _visitor: &dyn Visitor) {}
+/// What running the script along every branch has shown.
+#[derive(Default)]
+pub struct Run {
+    pub invocations: Vec<Invocation>,
+    pub switches: Vec<Switch>,
+    pub flag_changes: Vec<FlagChange>,
+    pub operands: Vec<Operand>,
+    /// The places where each variable is read.
+    pub reads: FxHashMap<CompactString, Vec<Reading>>,
+    /// The guards under which the script stops with an error.
+    pub failures: Vec<Guard>,
+    /// The files of `AC_CONFIG_FILES`.
+    pub outputs: Vec<Output>,
+    /// Whether some of them have names that are not known.
+    pub has_unknown_outputs: bool,
+    /// The names of `AC_SUBST` and of the macros that call it.
+    pub substitutions: FxHashSet<CompactString>,
+    pub conditionals: Vec<Conditional>,
+    /// Whether a macro without a definition in the tree runs, or a name is computed.
+    pub is_open: bool,
+    /// Whether `eval`, a sourced file or a computed name may set any variable.
+    pub has_hidden_assignments: bool,
+    variables: FxHashMap<CompactString, Variable>,
+}
 
-pub fn statements(_source: &Source) -> Vec<Span> {
-    Vec::new()
+#[derive(Default)]
+struct Variable {
+    value: Value,
+    /// The first place that gives it a value. Until then it holds the environment's.
+    assigned_at: Option<Span>,
+    /// Every text that it is ever given.
+    texts: Vec<CompactString>,
+    has_unknown_text: bool,
+}
+
+/// A macro call that runs as a command.
+pub struct Invocation {
+    pub call: Rc<Call>,
+    pub guard: Guard,
+    /// The invocation in whose body or argument it stands.
+    pub parent: Option<usize>,
+    /// The plain shell conditional or loop around its outermost call. `AC_REQUIRE` moves macros in
+    /// front of that call, but not out of this statement.
+    pub enclosure: Option<Enclosure>,
+}
+
+#[derive(Clone)]
+pub struct Enclosure {
+    pub statement: Span,
+    /// The branch in which the outermost call stands.
+    pub guard: Guard,
+}
+
+pub struct Reading {
+    /// The `$name`.
+    pub span: Span,
+    pub invocation: Option<usize>,
+}
+
+/// A variable that `test` compares.
+pub struct Operand {
+    pub name: CompactString,
+    /// The `$name`.
+    pub span: Span,
+    /// The index of the switch whose absence leaves it empty here.
+    pub empty_without: Option<usize>,
+}
+
+pub struct Output {
+    /// Relative to the script's folder, such as `src/Makefile`.
+    pub path: CompactString,
+    /// What it is made from, such as `src/Makefile.in`.
+    pub inputs: Vec<CompactString>,
+    pub span: Span,
+    pub guard: Guard,
+}
+
+/// An `AM_CONDITIONAL`.
+pub struct Conditional {
+    pub name: CompactString,
+    pub condition: Condition,
+    /// The index of its invocation, which has the guard.
+    pub invocation: usize,
+}
+
+impl Model<'_> {
+    /// What a variable holds at the end of the script, which is what `AC_SUBST` hands on.
+    pub fn value(&self, name: &str) -> Option<&Value> {
+        Some(&self.run.variables.get(name)?.value)
+    }
+
+    pub fn is_assigned(&self, name: &str) -> bool {
+        let variable = self.run.variables.get(name);
+        variable.is_some_and(|variable| variable.assigned_at.is_some())
+    }
+
+    /// Every text that the script gives the variable, if nothing else can give it one.
+    pub fn texts(&self, name: &str) -> Option<&[CompactString]> {
+        let variable = self.run.variables.get(name)?;
+        let is_closed = self.is_whole && !self.run.has_hidden_assignments;
+        (is_closed && !variable.has_unknown_text && !self.foreign_mentions(name))
+            .then_some(&variable.texts)
+    }
+
+    /// Whether a macro that was not followed may substitute `name`, or define it as a conditional.
+    pub fn may_supply(&self, name: &str) -> bool {
+        !self.is_whole || self.run.is_open || self.foreign_mentions(name)
+    }
+
+    pub fn foreign_mentions(&self, name: &str) -> bool {
+        self.count_in(&self.foreign_files, name) > 0
+    }
+
+    /// How often the expanded files have `name` as a whole word, in code or not.
+    pub fn mentions(&self, name: &str) -> usize {
+        self.count_in(&self.files, name)
+    }
+
+    fn count_in(&self, files: &[FileId], name: &str) -> usize {
+        let sources = files.iter().filter_map(|&file| self.project.source(file));
+        sources.map(|source| count_word(source.text(), name)).sum()
+    }
+
+    /// The call that a statement consists of.
+    pub fn call_of(&self, statement: &Statement) -> Option<&Call> {
+        self.calls.get(hole_of(statement)? as usize).map(Rc::as_ref)
+    }
+
+    /// Calls `visit` on each statement of a block, and of the blocks of the calls in it.
+    pub fn walk<'m>(&'m self, block: &'m Block, visit: &mut dyn FnMut(&'m Statement)) {
+        let mut pending = vec![block];
+        while let Some(block) = pending.pop() {
+            for statement in &block.body {
+                statement.walk(&mut |statement| {
+                    visit(statement);
+                    if let Some(call) = self.call_of(statement) {
+                        pending.extend(call.arguments.iter().filter_map(Argument::block));
+                        pending.extend(&call.body);
+                    }
+                });
+            }
+        }
+    }
+
+    /// The invocation at `index`, and then those around it.
+    pub fn chain(&self, index: Option<usize>) -> impl Iterator<Item = (usize, &Invocation)> {
+        let invocations = &self.run.invocations;
+        std::iter::successors(index, |&index| invocations[index].parent)
+            .map(|index| (index, &invocations[index]))
+    }
+}
+
+fn count_word(text: &str, word: &str) -> usize {
+    let bytes = text.as_bytes();
+    let in_name = |at: usize| {
+        bytes
+            .get(at)
+            .is_some_and(|b| b.is_ascii_alphanumeric() || *b == b'_')
+    };
+    let places = memchr::memmem::find_iter(bytes, word);
+    places
+        .filter(|&at| !in_name(at.wrapping_sub(1)) && !in_name(at + word.len()))
+        .count()
 }

@@ -24,9 +24,17 @@ pub fn parse(fragment: &Fragment) -> Script {
     Script { body, problems }
 }
 
-/// Reads all of `fragment` as if it stood between double quotes or in a here-document.
+/// Reads all of `fragment` as if it stood between double quotes, unless it is one quoted word.
 pub fn parse_text(fragment: &Fragment) -> Option<Word> {
-    Some(lexer::Lexer::new(fragment, 0)?.text_word())
+    let mut lexer = lexer::Lexer::new(fragment, 0)?;
+    if fragment.text().starts_with(['"', '\'']) {
+        let word = lexer.word();
+        if lexer.rest().is_empty() {
+            return Some(word);
+        }
+        lexer.at = 0;
+    }
+    Some(lexer.text_word())
 }
 
 /// Whether `text` can name a shell variable.

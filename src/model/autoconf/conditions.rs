@@ -1,0 +1,373 @@
+//! Turns `test` commands and `case` patterns into conditions.
+
+use super::Operand;
+use super::evaluate::Evaluator;
+use crate::model::logic::{
+    Atom, Comparison, Compiler, Condition, InputKind, Platform, Test, Tool, Version,
+};
+use crate::model::shell::test::Expression;
+use crate::model::value::{self, Piece, PieceKind, UNKNOWN, Value};
+use crate::source::Span;
+use crate::syntax::shell::{Quoting, Word};
+
+/// Systems that have no variant of their own in [`Platform`].
+const OTHER_SYSTEMS: [&str; 16] = [
+    "freebsd",
+    "netbsd",
+    "openbsd",
+    "dragonfly",
+    "bsd",
+    "solaris",
+    "sunos",
+    "aix",
+    "hpux",
+    "hp-ux",
+    "irix",
+    "osf",
+    "haiku",
+    "qnx",
+    "os2",
+    "emscripten",
+];
+
+#[derive(Clone, Copy)]
+enum Question<'a> {
+    Equals(&'a str),
+    /// With `*` and `?`.
+    Matches(&'a str),
+}
+
+impl Evaluator<'_> {
+    pub fn test(&mut self, expression: &Expression) -> Condition {
+        let all = match expression {
+            Expression::Primary(words) => return self.primary(words),
+            Expression::Not(inner) => {
+                let condition = !self.test(inner);
+                self.setting = None;
+                return condition;
+            }
+            Expression::All(all) | Expression::Any(all) => all,
+        };
+        let conditions: Vec<_> = all.iter().map(|each| self.test(each)).collect();
+        if all.len() > 1 {
+            self.setting = None;
+        }
+        match expression {
+            Expression::All(_) => Condition::all(conditions),
+            _ => Condition::any(conditions),
+        }
+    }
+
+    fn primary(&mut self, words: &[Word]) -> Condition {
+        let (Some(first), Some(last)) = (words.first(), words.last()) else {
+            return Condition::constant(false);
+        };
+        let operator = words
+            .len()
+            .checked_sub(2)
+            .and_then(|at| words[at].literal());
+        let condition = match (words.len(), operator.as_deref()) {
+            (1, _) | (2, Some("-n")) => Some(!self.is_empty(last)),
+            (2, Some("-z")) => Some(self.is_empty(last)),
+            (2, Some(operator)) => Some(self.probe_result(&format!("{operator} {}", last.text))),
+            (3, Some(operator)) => {
+                self.note_operand(first);
+                self.note_operand(last);
+                match operator {
+                    "=" | "==" => self.are_equal(first, last),
+                    "!=" => self.are_equal(first, last).map(|condition| !condition),
+                    _ => self.compare_numbers(first, operator, last),
+                }
+            }
+            _ => None,
+        };
+        if !matches!(operator.as_deref(), Some("=" | "==")) {
+            self.setting = None;
+        }
+        condition.unwrap_or_else(|| {
+            let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+            Condition::opaque(&texts.join(" "), first.span)
+        })
+    }
+
+    fn note_operand(&mut self, word: &Word) {
+        for part in &word.parts {
+            if let Some(parameter) = part.parameter().filter(|each| each.is_plain()) {
+                let is_exposed = word.parts.len() == 1 && part.quoting == Quoting::Bare;
+                let empty_without =
+                    is_exposed.then(|| self.switch_that_empties(&parameter.name, part.span));
+                self.run.operands.push(Operand {
+                    name: parameter.name.clone(),
+                    span: part.span,
+                    empty_without: empty_without.flatten(),
+                });
+            }
+        }
+    }
+
+    fn is_empty(&mut self, word: &Word) -> Condition {
+        let value = self.value(&word.parts);
+        self.ask(&value, Question::Equals(""), word.span)
+    }
+
+    pub fn is_set(&mut self, value: &Value, span: Span) -> Condition {
+        !self.ask(value, Question::Equals(""), span)
+    }
+
+    /// A variable that is run as a command, holding `true`, `:` or `false`.
+    pub fn succeeds(&mut self, value: &Value, word: &Word) -> Condition {
+        !self.ask(value, Question::Equals("false"), word.span)
+    }
+
+    fn are_equal(&mut self, left: &Word, right: &Word) -> Option<Condition> {
+        let (word, text) = match (left.literal(), right.literal()) {
+            (_, Some(text)) => (left, text),
+            (Some(text), None) => (right, text),
+            (None, None) => {
+                let names =
+                    [left, right].map(|word| word.text.trim_matches(['"', '$', '{', '}', 'x']));
+                let is_native = matches!(names, ["host", "build"] | ["build", "host"]);
+                return is_native.then(|| !Condition::atom(Atom::CrossCompiling));
+            }
+        };
+        let value = self.value(&word.parts);
+        Some(self.ask(&value, Question::Equals(&text), word.span))
+    }
+
+    fn compare_numbers(&mut self, left: &Word, operator: &str, right: &Word) -> Option<Condition> {
+        let (comparison, is_negated) = match operator {
+            "-lt" => (Comparison::Less, false),
+            "-le" => (Comparison::LessOrEqual, false),
+            "-eq" => (Comparison::Equal, false),
+            "-ne" => (Comparison::Equal, true),
+            "-ge" => (Comparison::GreaterOrEqual, false),
+            "-gt" => (Comparison::Greater, false),
+            _ => return None,
+        };
+        let (word, number, comparison) = match right.literal() {
+            Some(number) => (left, number, comparison),
+            None => (right, left.literal()?, comparison.mirrored()),
+        };
+        let name = word
+            .parts
+            .iter()
+            .find_map(|part| part.parameter())?
+            .name
+            .as_str();
+        let condition = match version_test(name, comparison, number.parse().ok()?) {
+            Some(condition) => condition,
+            None if comparison == Comparison::Equal => self.are_equal(left, right)?,
+            None => return None,
+        };
+        Some(if is_negated { !condition } else { condition })
+    }
+
+    pub fn matches(&mut self, value: &Value, pattern: &Word) -> Condition {
+        match pattern.literal() {
+            Some(text) if !text.contains(['*', '?', '[']) => {
+                self.ask(value, Question::Equals(&text), pattern.span)
+            }
+            Some(text) => self.ask(value, Question::Matches(&text), pattern.span),
+            None => Condition::opaque(&pattern.text, pattern.span),
+        }
+    }
+
+    fn ask(&mut self, value: &Value, question: Question, span: Span) -> Condition {
+        if !self.can_afford(value) {
+            return Condition::atom(Atom::TooLarge);
+        }
+        let guard = self.guard.clone();
+        value.condition(&guard, |word| {
+            self.ask_word(word, question).unwrap_or_else(|| {
+                let (Question::Equals(text) | Question::Matches(text)) = question;
+                let own: String = word
+                    .pieces
+                    .iter()
+                    .map(|piece| piece.text.as_str())
+                    .collect();
+                Condition::opaque(&format!("{own} = {text}"), span)
+            })
+        })
+    }
+
+    fn ask_word(&mut self, word: &value::Word, question: Question) -> Option<Condition> {
+        let own = word.pattern();
+        let Some((prefix, suffix)) = own.split_once(UNKNOWN) else {
+            return match question {
+                Question::Equals(text) => Some(Condition::constant(own == text)),
+                Question::Matches(glob) if glob.contains('[') => None,
+                Question::Matches(glob) => Some(Condition::constant(is_match(glob, &own))),
+            };
+        };
+        let mut unknown = word
+            .pieces
+            .iter()
+            .filter(|piece| piece.kind == PieceKind::Unknown);
+        let piece = unknown.next().filter(|_| !suffix.contains(UNKNOWN))?;
+        let inner = |text: &'_ str| {
+            text.strip_prefix(prefix)?
+                .strip_suffix(suffix)
+                .map(str::to_owned)
+        };
+        Some(match question {
+            Question::Equals(text) => match inner(text) {
+                Some(text) => self.ask_input(piece, Question::Equals(&text)),
+                None => Condition::constant(false),
+            },
+            Question::Matches(glob) => {
+                let inner = inner(glob);
+                self.ask_input(piece, Question::Matches(inner.as_deref().unwrap_or(glob)))
+            }
+        })
+    }
+
+    /// A test of a value that comes from the user or the machine.
+    fn ask_input(&mut self, piece: &Piece, question: Question) -> Condition {
+        let name = piece.text.as_str();
+        if let Some(condition) = well_known(name, question) {
+            return condition;
+        }
+        let (test, holds_if_empty) = match question {
+            Question::Equals("") => (Test::IsDefined, false),
+            Question::Equals(text) => (Test::Equals(text.into()), false),
+            Question::Matches(glob) => (Test::Matches(glob.into()), is_match(glob, "")),
+        };
+        let is_negated = test == Test::IsDefined;
+        let unset = InputKind::Option {
+            by_default: holds_if_empty.into(),
+        };
+        let assigned_at = self
+            .run
+            .variables
+            .get(name)
+            .and_then(|each| each.assigned_at);
+        let is_result = name.contains("_cv_") || name.contains(['`', '(']);
+        let (kind, revision) = match self.switch_of.get(name) {
+            Some(&index) => {
+                if let Test::Equals(text) = &test {
+                    self.setting = Some(self.run.switches[index].setting(text));
+                }
+                (unset, 0)
+            }
+            None if name.contains("_cv_") => (InputKind::Probe, 0),
+            None if is_result || self.probed.contains(name) => (InputKind::Probe, piece.span.start),
+            // Nobody sets a script's own variable in the environment.
+            None if assigned_at == Some(piece.span) && !self.unknown_variables.contains(name) => {
+                (unset, 0)
+            }
+            None => (InputKind::Outside, piece.span.start),
+        };
+        let condition = Condition::input(name, revision, test, kind);
+        if is_negated { !condition } else { condition }
+    }
+}
+
+fn well_known(name: &str, question: Question) -> Option<Condition> {
+    let (Question::Equals(text) | Question::Matches(text)) = question;
+    let is_yes = |atom| match text {
+        "yes" => Some(Condition::atom(atom)),
+        "no" | "" => Some(!Condition::atom(atom)),
+        _ => None,
+    };
+    match name {
+        "cross_compiling" => is_yes(Atom::CrossCompiling),
+        "GCC" | "ac_cv_c_compiler_gnu" | "ac_compiler_gnu" | "GXX" | "ac_cv_cxx_compiler_gnu" => {
+            // Clang and Intel's compilers pass for GCC, which is all that this test says.
+            let language = if name.contains("XX") || name.contains("cxx") {
+                "CXX"
+            } else {
+                "CC"
+            };
+            let vendors = [Compiler::Gnu, Compiler::Clang, Compiler::Intel];
+            let atoms = vendors.map(|vendor| is_yes(Atom::Compiler(vendor, language.into())));
+            let atoms = atoms.into_iter().collect::<Option<Vec<_>>>()?;
+            Some(if text == "yes" {
+                Condition::any(atoms)
+            } else {
+                Condition::all(atoms)
+            })
+        }
+        _ if text.is_empty() => None,
+        "CC" | "CXX" | "FC" | "F77" => compiler_test(name, text),
+        _ if name.ends_with("compiler_vendor") => compiler_test(name, text),
+        "host" | "target" | "build" | "host_alias" | "host_os" | "target_os" | "build_os" => {
+            let cpu = text.split_once('-').map(|(cpu, _)| cpu);
+            let cpu = cpu.filter(|cpu| !name.ends_with("_os") && !cpu.starts_with('*'));
+            let is_cpu =
+                |cpu: &str| Condition::input("cpu", 0, Test::Matches(cpu.into()), InputKind::Probe);
+            Some(match system_in(text) {
+                Some(system) => Condition::all(cpu.map(is_cpu).into_iter().chain([system])),
+                None => is_cpu(text),
+            })
+        }
+        "host_cpu" | "target_cpu" | "build_cpu" | "host_vendor" => Some(Condition::input(
+            "cpu",
+            0,
+            Test::Matches(text.into()),
+            InputKind::Probe,
+        )),
+        _ if name.contains("uname") => system_in(text),
+        _ => None,
+    }
+}
+
+fn system_in(pattern: &str) -> Option<Condition> {
+    let lower = pattern.to_ascii_lowercase();
+    let platform = match Platform::named(pattern) {
+        Platform::Other(name) if name != "android" => {
+            let system = OTHER_SYSTEMS
+                .into_iter()
+                .find(|system| lower.contains(system))?;
+            Platform::Other(system.into())
+        }
+        platform => platform,
+    };
+    Some(Condition::platform(platform))
+}
+
+fn compiler_test(name: &str, pattern: &str) -> Option<Condition> {
+    let vendor = Some(Compiler::named(pattern)).filter(|vendor| *vendor != Compiler::Other)?;
+    Some(Condition::atom(Atom::Compiler(vendor, name.into())))
+}
+
+/// A comparison of a variable that is named like a toolkit's major version.
+fn version_test(name: &str, comparison: Comparison, number: u32) -> Option<Condition> {
+    let name = name.to_ascii_lowercase();
+    let tool = match () {
+        () if name.contains("cuda") || name.contains("nvcc") => Tool::Cuda,
+        () if name.contains("rocm") || name.contains("hip") => Tool::Rocm,
+        () => return None,
+    };
+    let (version, parts) = match number {
+        _ if name.contains("major") => (Version::new(number, 0), 1),
+        // As in `CUDA_VERSION` of cuda.h.
+        1000.. if tool == Tool::Cuda && name.contains("version") => {
+            (Version::new(number / 1000, number % 1000 / 10), 2)
+        }
+        _ => return None,
+    };
+    Some(Condition::version(tool, comparison, version, parts))
+}
+
+/// Matches a pattern with `*` and `?`.
+fn is_match(glob: &str, text: &str) -> bool {
+    let (glob, text) = (glob.as_bytes(), text.as_bytes());
+    let (mut at, mut matched, mut retry) = (0, 0, None);
+    while matched < text.len() {
+        match (glob.get(at), retry) {
+            (Some(b'*'), _) => {
+                at += 1;
+                retry = Some((at, matched + 1));
+            }
+            (Some(&byte), _) if byte == b'?' || byte == text[matched] => {
+                (at, matched) = (at + 1, matched + 1);
+            }
+            (_, Some((after_star, next))) => {
+                (at, matched) = (after_star, next);
+                retry = Some((after_star, next + 1));
+            }
+            (_, None) => return false,
+        }
+    }
+    glob[at..].iter().all(|&byte| byte == b'*')
+}

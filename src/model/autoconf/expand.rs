@@ -1,0 +1,399 @@
+//! Does what m4 would, and leaves shell code with a hole for each macro that the model knows.
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::builtins::is_builtin;
+use super::call::{Argument, Block, Call, Content, NO_CALL, looks_like_macro};
+use super::library::Library;
+use super::macros::{Role, Signature, Slot, shell_template};
+use crate::project::Project;
+use crate::source::{FileId, Span};
+use crate::syntax::fragment::{Fragment, HOLE};
+use crate::syntax::m4::{self, Quotes, Scanner, Token};
+use crate::syntax::{NESTING_LIMIT, Problem, shell};
+
+/// Bytes that one configure script may scan, counting every rescan.
+const BASE_BUDGET: usize = 1 << 20;
+/// What each byte of a file adds to that.
+const BUDGET_PER_BYTE: usize = 128;
+/// What a call costs beyond its text.
+const CALL_WORK: usize = 64;
+
+/// What the text that is being expanded will become.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Shell,
+    Text,
+}
+
+#[derive(Clone)]
+pub struct Definition {
+    pub body: Rc<Fragment>,
+    pub name_span: Span,
+    /// Whether `AC_DEFUN` made it, and not a plain `m4_define`.
+    pub is_defun: bool,
+}
+
+/// A call whose arguments were just collected.
+pub struct Site<'a> {
+    pub name: &'a str,
+    pub name_span: Span,
+    pub span: Span,
+    pub arguments: Vec<m4::Argument>,
+    pub mode: Mode,
+    /// Whether it stands where a whole shell command does.
+    pub is_statement: bool,
+    pub gap: Option<Span>,
+}
+
+pub struct Expander<'a> {
+    pub project: &'a Project,
+    pub library: &'a Library<'a>,
+    /// The configure script's folder.
+    pub folder: &'a str,
+    pub quotes: Quotes,
+    /// A stack for each name, for `m4_pushdef`.
+    pub definitions: FxHashMap<CompactString, Vec<Definition>>,
+    pub expanded: FxHashSet<CompactString>,
+    pub active: Vec<CompactString>,
+    pub files: Vec<FileId>,
+    pub open_files: Vec<FileId>,
+    /// Copies from upstream whose macros were called, and not expanded.
+    pub foreign_files: Vec<FileId>,
+    pub calls: Vec<Rc<Call>>,
+    pub blocks: Vec<Block>,
+    pub problems: Vec<Problem>,
+    pub undecided_depth: usize,
+    depth: usize,
+    budget: usize,
+}
+
+impl<'a> Expander<'a> {
+    pub fn new(project: &'a Project, library: &'a Library<'a>, folder: &'a str) -> Self {
+        Self {
+            project,
+            library,
+            folder,
+            quotes: Quotes::default(),
+            definitions: FxHashMap::default(),
+            expanded: FxHashSet::default(),
+            active: Vec::new(),
+            files: Vec::new(),
+            open_files: Vec::new(),
+            foreign_files: Vec::new(),
+            calls: Vec::new(),
+            blocks: Vec::new(),
+            problems: Vec::new(),
+            undecided_depth: 0,
+            depth: 0,
+            budget: BASE_BUDGET,
+        }
+    }
+
+    pub fn expand_file(&mut self, file: FileId, mode: Mode, output: &mut Fragment) {
+        let Some(source) = self.project.source(file) else {
+            return;
+        };
+        if self.open_files.contains(&file) {
+            return;
+        }
+        if !self.files.contains(&file) {
+            self.files.push(file);
+            self.budget += (source.text().len() * BUDGET_PER_BYTE).min(32 * BASE_BUDGET);
+        }
+        self.open_files.push(file);
+        let text = Fragment::of(source, source.span(0..source.text().len()));
+        if let Some(problem) = self.scan(&text, mode, output) {
+            // With other quotes, or inside a call, the text that follows may close it.
+            let is_certain = self.quotes == Quotes::default() && self.depth == 0;
+            self.problems.push(match is_certain {
+                true => problem,
+                false => Problem::not_understood(problem.span, problem.message),
+            });
+        }
+        self.open_files.pop();
+    }
+
+    pub fn expand(&mut self, input: &Fragment, mode: Mode, output: &mut Fragment) {
+        if let Some(problem) = self
+            .scan(input, mode, output)
+            .filter(|_| mode == Mode::Shell)
+        {
+            let problem = Problem::not_understood(problem.span, problem.message);
+            self.problems.push(problem);
+        }
+    }
+
+    pub fn expanded(&mut self, input: &Fragment, mode: Mode) -> Fragment {
+        let mut output = Fragment::default();
+        self.expand(input, mode, &mut output);
+        output
+    }
+
+    /// Counts `amount` of work, and says whether that was still allowed.
+    pub fn spend(&mut self, amount: usize, span: Span) -> bool {
+        let was_allowed = self.budget > 0;
+        self.budget = self.budget.saturating_sub(amount + CALL_WORK);
+        if was_allowed && self.budget == 0 {
+            let message = "its macros expand to more text than can be followed";
+            self.problems.push(Problem::not_understood(span, message));
+        }
+        self.budget > 0
+    }
+
+    fn scan(&mut self, input: &Fragment, mode: Mode, output: &mut Fragment) -> Option<Problem> {
+        let mut scanner = Scanner::new(input)?;
+        let opening = scanner.span(0..0);
+        if self.depth >= NESTING_LIMIT {
+            self.problems.push(Problem::too_deep(opening));
+        }
+        if self.depth >= NESTING_LIMIT || !self.spend(input.len(), opening) {
+            output.push_hole(NO_CALL, opening);
+            return None;
+        }
+        self.depth += 1;
+        let (mut run, mut start) = (0, 0);
+        while let Some(token) = scanner.token(&self.quotes) {
+            let is_copied = match token {
+                Token::Name => !self.is_call(scanner.since(start), scanner.rest(), mode),
+                Token::Text => true,
+                _ => false,
+            };
+            if !is_copied {
+                output.push_part(input, run..start);
+                match token {
+                    Token::Quoted(inner) => output.push_part(input, inner),
+                    Token::Name => self.call(&mut scanner, start, mode, output),
+                    _ => {}
+                }
+                run = scanner.at;
+            }
+            start = scanner.at;
+        }
+        output.push_part(input, run..input.len());
+        self.depth -= 1;
+        scanner.problem
+    }
+
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+            || Signature::of(name).is_some()
+            || self.library.has(name)
+    }
+
+    fn is_call(&self, name: &str, rest: &str, mode: Mode) -> bool {
+        let has_arguments = rest.starts_with('(');
+        let is_reserved = || {
+            ["AC_", "AS_", "AX_", "_AC_", "_AS_"]
+                .iter()
+                .any(|p| name.starts_with(p))
+        };
+        let is_unknown = || match mode {
+            Mode::Shell => {
+                name.contains('_') && !rest.starts_with("()") && rest[1..].starts_with('[')
+                    || looks_like_macro(name) && !is_function_header(rest)
+            }
+            Mode::Text => is_reserved(),
+        };
+        self.is_defined(name)
+            || is_builtin(name, has_arguments)
+            || name.starts_with("AS_") && name.ends_with("_FD")
+            || has_arguments && (is_reserved() || is_unknown())
+    }
+
+    fn call(&mut self, scanner: &mut Scanner, start: usize, mode: Mode, output: &mut Fragment) {
+        let name = scanner.since(start);
+        let name_span = scanner.span(start..scanner.at);
+        let starts_command = mode == Mode::Shell && starts_command(output.text());
+        let blanks = scanner.rest().len() - scanner.rest().trim_start_matches([' ', '\t']).len();
+        let has_gap = blanks > 0 && starts_command && scanner.rest()[blanks..].starts_with('(');
+        let gap = has_gap.then(|| scanner.span(scanner.at..scanner.at + blanks));
+        scanner.at += if has_gap { blanks } else { 0 };
+        let arguments = match scanner.rest().starts_with('(') {
+            true => scanner.arguments(&self.quotes, &|name| self.is_call(name, "(", Mode::Shell)),
+            false => Vec::new(),
+        };
+        let rest = scanner.rest().trim_start_matches([' ', '\t']);
+        let ends_command =
+            rest.is_empty() || rest.starts_with(['\n', ';', '#']) || rest.starts_with("dnl");
+        let site = Site {
+            name,
+            name_span,
+            span: scanner.span(start..scanner.at),
+            arguments,
+            mode,
+            is_statement: starts_command && ends_command,
+            gap,
+        };
+        let length = output.len();
+        let is_command = self.dispatch(&site, output);
+        // Such macros end their own last line, so a `dnl` or another command may follow at once.
+        let is_continued = rest.starts_with([';', '&', '|', ')', '>', '<', '`', '"', '\'', '\n']);
+        if is_command && starts_command && !is_continued && output.len() > length {
+            output.push_replaced("\n", site.span.after());
+        }
+    }
+
+    /// Returns whether the call left a whole command.
+    pub fn dispatch(&mut self, site: &Site, output: &mut Fragment) -> bool {
+        let signature = Signature::of(site.name);
+        let is_standard = signature.is_some() || is_builtin(site.name, true);
+        if let Some(definition) = self.definition(site.name, is_standard) {
+            return self.expand_macro(site, &definition, output);
+        }
+        if let Some(template) = shell_template(site.name, site.arguments.len()) {
+            self.expand_template(site, &template, output);
+            return site.is_statement || template.contains('\n');
+        }
+        if is_builtin(site.name, true) {
+            return self.builtin(site, output);
+        }
+        let mut call = self.read_call(site, signature.unwrap_or(Signature::unknown()));
+        call.foreign_file = self
+            .library
+            .find(site.name, self.folder)
+            .filter(|_| signature.is_none());
+        self.push_call(call, output);
+        signature.is_some() || site.is_statement
+    }
+
+    /// The project's own definition. Like `aclocal`, this reads all of the file that has it.
+    fn definition(&mut self, name: &str, is_standard: bool) -> Option<Definition> {
+        if !self.definitions.contains_key(name)
+            && !is_standard
+            && let Some(file) = self.library.find(name, self.folder)
+        {
+            self.load(file);
+        }
+        self.definitions.get(name)?.last().cloned()
+    }
+
+    /// Takes the definitions from a file, unless it is a copy from upstream.
+    pub fn load(&mut self, file: FileId) {
+        if !self.project.is_own(file) {
+            if !self.foreign_files.contains(&file) {
+                self.foreign_files.push(file);
+            }
+        } else if !self.files.contains(&file) {
+            let quotes = std::mem::take(&mut self.quotes);
+            self.expand_file(file, Mode::Text, &mut Fragment::default());
+            self.quotes = quotes;
+        }
+    }
+
+    pub fn new_call(&self, site: &Site, signature: Signature) -> Call {
+        Call {
+            gap: site.gap,
+            is_optional: self.undecided_depth > 0,
+            ..Call::new(site.name, site.name_span, site.span, signature)
+        }
+    }
+
+    pub fn push_call(&mut self, call: Call, output: &mut Fragment) {
+        output.push_hole(self.calls.len() as u32, call.span);
+        self.calls.push(Rc::new(call));
+    }
+
+    pub fn read_call(&mut self, site: &Site, signature: Signature) -> Call {
+        let mut call = self.new_call(site, signature);
+        for (index, written) in site.arguments.iter().enumerate() {
+            call.arguments
+                .push(self.read_argument(written, signature.slot(index)));
+        }
+        call
+    }
+
+    pub fn read_argument(&mut self, written: &m4::Argument, slot: Option<Slot>) -> Argument {
+        let guessed = || match looks_like_shell(written.text.text()) {
+            true => Slot::IfCross,
+            false => Slot::Verbatim,
+        };
+        let known_problems = self.problems.len();
+        let is_guess = slot.is_none();
+        let slot = slot.unwrap_or_else(guessed);
+        let content = match slot {
+            _ if written.text.text().trim_ascii().is_empty() => Content::Blank,
+            Slot::Verbatim if !written.has_call => text_content(written.text.clone()),
+            _ if !slot.is_shell() => text_content(self.expanded(&written.text, Mode::Text)),
+            _ => {
+                let text = self.expanded(&written.text, Mode::Shell);
+                let block = self.keep(parse(text));
+                match block.body.is_empty() && block.problems.is_empty() {
+                    true => Content::Blank,
+                    false => Content::Shell(block),
+                }
+            }
+        };
+        if is_guess {
+            self.problems.truncate(known_problems);
+        }
+        Argument {
+            slot,
+            span: written.span,
+            is_quoted: written.is_quoted,
+            content,
+        }
+    }
+
+    pub fn keep(&mut self, script: shell::Script) -> Block {
+        self.problems.extend(script.problems.iter().cloned());
+        let block = Rc::new(script);
+        self.blocks.push(block.clone());
+        block
+    }
+
+    /// Notes a call that leaves no hole.
+    pub fn note(&mut self, site: &Site) {
+        let call = self.new_call(site, Signature::bare(Role::Text));
+        self.calls.push(Rc::new(call));
+    }
+}
+
+pub fn parse(text: Fragment) -> shell::Script {
+    shell::parse(&m4::replace_quadrigraphs(text))
+}
+
+pub fn trimmed(text: &Fragment) -> Fragment {
+    let end = text.text().trim_ascii_end().len();
+    text.part(end - text.text()[..end].trim_ascii_start().len()..end)
+}
+
+fn text_content(text: Fragment) -> Content {
+    let text = m4::replace_quadrigraphs(trimmed(&text));
+    shell::parse_text(&text).map_or(Content::Blank, Content::Text)
+}
+
+/// Whether a command may begin after `text`.
+fn starts_command(text: &str) -> bool {
+    let text = text.trim_end_matches([' ', '\t']);
+    let ends_with_word = |word: &str| {
+        let before = text.strip_suffix(word);
+        before.is_some_and(|before| before.is_empty() || before.ends_with([' ', '\t', '\n', ';']))
+    };
+    text.is_empty()
+        || text.ends_with(['\n', ';', ')', '&', '|', '{'])
+            && !text.ends_with("\\\n")
+            && !text.ends_with("${")
+        || ["then", "else", "do"].into_iter().any(ends_with_word)
+}
+
+fn is_function_header(rest: &str) -> bool {
+    let body = rest.strip_prefix("()");
+    body.is_some_and(|body| body.trim_ascii_start().starts_with('{'))
+}
+
+/// Whether an argument of an unknown macro is an action.
+fn looks_like_shell(text: &str) -> bool {
+    let text = text.trim_ascii_start();
+    let in_name = |each: char| each.is_ascii_alphanumeric() || each == '_' || each == HOLE;
+    let (name, rest) = text.split_at(text.find(|each| !in_name(each)).unwrap_or(text.len()));
+    match name {
+        "" => false,
+        "if" | "test" | "case" => rest.contains('$'),
+        "AS_IF" | "AS_CASE" => true,
+        _ => rest.starts_with('=') || rest.starts_with("+=") || Signature::of(name).is_some(),
+    }
+}

@@ -1,0 +1,240 @@
+//! What each kind of macro does when the script reaches it.
+
+use std::rc::Rc;
+
+use super::call::{Argument, Call};
+use super::evaluate::Evaluator;
+use super::flags::is_flag_variable;
+use super::macros::{Role, Slot};
+use super::variables::Place;
+use super::{Conditional, Enclosure, Invocation, Output};
+use crate::model::facts::Language;
+use crate::model::logic::{Atom, Condition, Guard};
+use crate::model::value::Separators;
+
+impl Evaluator<'_> {
+    /// Returns the condition under which the macro's code succeeds, where that is known.
+    pub fn invoke(&mut self, call: &Rc<Call>, wants_status: bool) -> Option<Condition> {
+        if self.invocation.is_none() {
+            self.enclosure = self.compound.map(|statement| Enclosure {
+                statement,
+                guard: self.guard.clone(),
+            });
+        }
+        let parent = self.invocation.replace(self.run.invocations.len());
+        self.run.invocations.push(Invocation {
+            call: call.clone(),
+            guard: self.guard.clone(),
+            parent,
+            enclosure: self.enclosure.clone(),
+        });
+        self.add_command(call.name.clone(), call.name_span);
+        let words = call.arguments.iter().filter_map(Argument::word);
+        words.for_each(|word| self.note_word(word));
+        let mut status = None;
+        match (call.role(), &call.body) {
+            (Role::Required, Some(body)) => {
+                let guard = self.enclosure.as_ref().map(|each| each.guard.clone());
+                self.under(&guard.unwrap_or_default(), |this| this.list(&body.body));
+            }
+            (_, Some(body)) if wants_status => status = Some(self.status(&body.body)),
+            (_, Some(body)) => self.list(&body.body),
+            (_, None) => self.effect(call),
+        }
+        self.invocation = parent;
+        status
+    }
+
+    fn effect(&mut self, call: &Call) {
+        match call.role() {
+            Role::Fatal => self.fail(),
+            Role::Option => self.switch(call),
+            Role::Probe(kind) => self.probe(call, kind),
+            Role::Cache => self.cache(call),
+            Role::Substitute => self.substitution(call),
+            Role::Conditional => self.conditional(call),
+            Role::Outputs => self.outputs(call),
+            Role::Language => self.language(call),
+            Role::AppendFlags => self.flags_if_accepted(call),
+            Role::Plain => {
+                self.set_results(call);
+                if call.arguments.iter().any(|each| each.block().is_some()) {
+                    let is_found = self.probe_result(&call.name);
+                    self.actions(call, is_found, |_| {});
+                }
+            }
+            Role::Undecided => self.other_actions(call),
+            Role::Unknown => self.unknown(call),
+            Role::Expanded | Role::Required | Role::Text => {}
+        }
+    }
+
+    /// Runs a test's actions, with `found` before the first. Returns whether the second is fatal.
+    pub fn actions(
+        &mut self,
+        call: &Call,
+        is_found: Condition,
+        found: impl FnOnce(&mut Self),
+    ) -> bool {
+        let (yes, no) = self.guard.split(is_found, call.name_span);
+        let fails_if_yes = self.under(&yes, |this| {
+            found(this);
+            this.action(call, Slot::IfYes);
+        });
+        let fails_if_no = self.under(&no, |this| this.action(call, Slot::IfNo));
+        self.other_actions(call);
+        self.rejoin(&[(yes, fails_if_yes), (no, fails_if_no)], call.name_span);
+        fails_if_no
+    }
+
+    pub fn action(&mut self, call: &Call, slot: Slot) {
+        if let Some(block) = call.action(slot) {
+            self.list(&block.body);
+        }
+    }
+
+    fn other_actions(&mut self, call: &Call) {
+        let others = call
+            .arguments
+            .iter()
+            .filter(|each| each.slot == Slot::IfCross);
+        for (block, span) in others.filter_map(|each| Some((each.block()?, each.span))) {
+            let condition = match call.role() {
+                Role::Probe(_) => Condition::atom(Atom::CrossCompiling),
+                _ => Condition::opaque(&call.name, span),
+            };
+            let guard: Guard = self.guard.split(condition, call.name_span).0;
+            self.under(&guard, |this| this.list(&block.body));
+        }
+    }
+
+    pub fn set_results(&mut self, call: &Call) {
+        for index in 0..call.arguments.len() {
+            let argument = &call.arguments[index];
+            if let Some(name) = call
+                .variable(index)
+                .filter(|_| argument.slot == Slot::Variable)
+            {
+                self.set_probed(name, argument.span);
+            }
+        }
+    }
+
+    fn cache(&mut self, call: &Call) {
+        let index = usize::from(call.name == "AC_CACHE_CHECK");
+        self.action(call, Slot::Shell);
+        // A user may preset the answer, though hardly with a text that the script never uses.
+        if call.variable(index).is_none() {
+            self.run.has_hidden_assignments = true;
+        }
+    }
+
+    fn substitution(&mut self, call: &Call) {
+        let (Some(name), Some(argument)) = (call.variable(0), call.arguments.first()) else {
+            self.run.is_open = true;
+            return;
+        };
+        self.run.substitutions.insert(name.into());
+        self.set_results(call);
+        if call.name == "AC_ARG_VAR" {
+            self.unknown_variables.insert(name.into());
+            self.whole_value(name, argument.span);
+            self.run
+                .variables
+                .entry(name.into())
+                .and_modify(|each| each.has_unknown_text = true);
+        }
+        if let Some(value) = call.word(1).filter(|_| call.name == "AC_SUBST") {
+            let place = Place {
+                name,
+                name_span: argument.span,
+                statement: call.span,
+            };
+            self.assign(place, value, false);
+        }
+    }
+
+    fn conditional(&mut self, call: &Call) {
+        let block = call.action(Slot::Shell);
+        let condition = self.status(block.map_or(&[], |block| &block.body));
+        match (call.variable(0), self.invocation) {
+            (Some(name), Some(invocation)) => self.run.conditionals.push(Conditional {
+                name: name.into(),
+                condition,
+                invocation,
+            }),
+            _ => self.run.is_open = true,
+        }
+    }
+
+    fn outputs(&mut self, call: &Call) {
+        let value = call.word(0).map(|word| self.value(&word.parts));
+        for word in self.words(&value.unwrap_or_default(), Separators::Blanks) {
+            let (Some(text), Some(span)) = (word.literal(), word.span()) else {
+                self.run.has_unknown_outputs = true;
+                continue;
+            };
+            let mut paths = text.split(':').map(Into::into);
+            let path = paths.next().unwrap_or_default();
+            let mut inputs: Vec<_> = paths.collect();
+            if inputs.is_empty() {
+                inputs.push(format!("{path}.in").into());
+            }
+            let guard = word.guard.clone();
+            self.run.outputs.push(Output {
+                path,
+                inputs,
+                span,
+                guard,
+            });
+        }
+    }
+
+    fn language(&mut self, call: &Call) {
+        let current = self.languages.last().copied().unwrap_or(Language::C);
+        let named = match (call.name.as_str(), call.text(0)) {
+            ("AC_LANG_C", _) | (_, Some("C")) => Language::C,
+            ("AC_LANG_FORTRAN77", _) => Language::Fortran,
+            (_, Some(name)) if name.starts_with("Fortran") => Language::Fortran,
+            (_, Some("CUDA")) => Language::Cuda,
+            // No other language has C's rules either.
+            _ => Language::Cxx,
+        };
+        match call.name.as_str() {
+            "AC_LANG_PUSH" => self.languages.push(named),
+            "AC_LANG_SAVE" => self.languages.push(current),
+            "AC_LANG_POP" | "AC_LANG_RESTORE" => drop(self.languages.pop()),
+            _ => {
+                self.languages.pop();
+                self.languages.push(named);
+            }
+        }
+    }
+
+    /// Forgets the variables that a macro which is not followed may set.
+    fn unknown(&mut self, call: &Call) {
+        self.run.is_open |= call.foreign_file.is_none();
+        for index in 0..call.arguments.len() {
+            if let Some(name) = call.variable(index).filter(|name| !is_flag_variable(name)) {
+                self.set_unknown(name, call.arguments[index].span);
+            }
+        }
+        let source = call.foreign_file.and_then(|file| self.project.source(file));
+        let text = source.map_or("", |source| source.text());
+        if self.work < super::variables::WORK_LIMIT {
+            self.work += text.len() / 64;
+            for at in memchr::memchr_iter(b'=', text.as_bytes()) {
+                let before =
+                    text[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+                let name = &text[before.len()..at];
+                if self.run.variables.contains_key(name)
+                    && !is_flag_variable(name)
+                    && !self.switch_of.contains_key(name)
+                {
+                    self.set_unknown(name, call.name_span);
+                }
+            }
+        }
+        self.other_actions(call);
+    }
+}

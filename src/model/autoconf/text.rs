@@ -1,0 +1,122 @@
+//! The macros that compute text: names, help strings and test programs.
+
+use super::call::{NO_CALL, variable_name};
+use super::expand::{Expander, Mode, Site, trimmed};
+use super::macros::{Role, Signature};
+use crate::source::Span;
+use crate::syntax::fragment::{Fragment, HOLE};
+use crate::syntax::m4::Argument;
+
+/// What Autoconf puts around the statements of a test program.
+pub const MAIN_OPENING: &str = "\nint main (void)\n{\n";
+pub const MAIN_CLOSING: &str = "\n;\nreturn 0;\n}\n";
+
+impl Expander<'_> {
+    /// Returns whether the call left a whole command.
+    pub fn text_builtin(&mut self, site: &Site, name: &str, output: &mut Fragment) -> bool {
+        let first = site.arguments.first();
+        let second = site.arguments.get(1);
+        let is_text = site.mode == Mode::Text;
+        match (name, first) {
+            ("AS_HELP_STRING" | "AC_HELP_STRING", Some(option)) if is_text => {
+                output.push_replaced("\n", site.name_span);
+                self.expand(&option.text, Mode::Text, output);
+                output.push_replaced("\t", option.span.after());
+                if let Some(help) = second {
+                    self.expand(&help.text, Mode::Text, output);
+                }
+            }
+            ("AC_LANG_SOURCE", Some(text)) if is_text => {
+                self.expand(&text.text, Mode::Text, output)
+            }
+            ("AC_LANG_PROGRAM", Some(prologue)) if is_text => {
+                self.expand(&prologue.text, Mode::Text, output);
+                output.push_replaced(MAIN_OPENING, site.name_span);
+                if let Some(body) = second {
+                    self.expand(&body.text, Mode::Text, output);
+                }
+                output.push_replaced(MAIN_CLOSING, site.name_span);
+            }
+            ("AS_TR_SH" | "AS_TR_CPP", Some(text)) => {
+                let identifier = self.identifier(text, site.span, name == "AS_TR_CPP");
+                output.push_part(&identifier, 0..identifier.len());
+            }
+            ("normalize" | "strip" | "expand" | "quote" | "unquote", Some(text))
+                if second.is_none() =>
+            {
+                let text = trimmed(&self.expanded(&text.text, Mode::Text));
+                output.push_part(&text, 0..text.len());
+            }
+            ("defn", Some(text)) if self.definitions.contains_key(text.text.text()) => {
+                let stack = self.definitions.get(text.text.text());
+                if let Some(definition) = stack.and_then(|stack| stack.last()).cloned() {
+                    self.expand(&definition.body, site.mode, output);
+                }
+            }
+            ("toupper" | "tolower", Some(text)) => {
+                let text = self.expanded(&text.text, Mode::Text);
+                match name {
+                    _ if text.text().contains(HOLE) => output.push_hole(NO_CALL, site.span),
+                    "toupper" => output.push_replaced(&text.text().to_ascii_uppercase(), site.span),
+                    _ => output.push_replaced(&text.text().to_ascii_lowercase(), site.span),
+                }
+            }
+            ("translit", Some(_)) => match self.translate(site) {
+                Some(text) => output.push_replaced(&text, site.span),
+                None => output.push_hole(NO_CALL, site.span),
+            },
+            _ => {
+                let role = if site.is_statement {
+                    Role::Unknown
+                } else {
+                    Role::Text
+                };
+                let call = self.new_call(site, Signature::bare(role));
+                self.push_call(call, output);
+                return site.is_statement;
+            }
+        }
+        self.note(site);
+        false
+    }
+
+    /// The argument as the name of a shell variable or C macro. The shell may have to compute it.
+    pub fn identifier(&mut self, argument: &Argument, span: Span, is_upper: bool) -> Fragment {
+        let text = self.expanded(&argument.text, Mode::Text);
+        let text = text.text().trim_ascii();
+        let mut output = Fragment::default();
+        match is_upper {
+            _ if text.contains([HOLE, '$', '`']) => output.push_hole(NO_CALL, span),
+            true => output.push_replaced(&variable_name(text).to_ascii_uppercase(), span),
+            false => output.push_replaced(&variable_name(text), span),
+        }
+        output
+    }
+
+    fn translate(&mut self, site: &Site) -> Option<String> {
+        let [text, from, to] = [0, 1, 2].map(|index| self.known_text(site.arguments.get(index)));
+        let (from, to) = (spelt_out(&from?)?, spelt_out(&to?)?);
+        let translated = |each| match from.iter().position(|&known| known == each) {
+            Some(at) => to.get(at).copied(),
+            None => Some(each),
+        };
+        Some(text?.chars().filter_map(translated).collect())
+    }
+}
+
+/// The characters of a set such as `a-z_`.
+fn spelt_out(set: &str) -> Option<Vec<char>> {
+    if !set.is_ascii() || set.len() > 128 {
+        return None;
+    }
+    let (mut rest, mut all) = (set.as_bytes(), Vec::new());
+    while let Some(&first) = rest.first() {
+        let (last, length) = match rest {
+            [_, b'-', last, ..] => (*last, 3),
+            _ => (first, 1),
+        };
+        all.extend((first..=last).map(char::from));
+        rest = &rest[length..];
+    }
+    Some(all)
+}

@@ -1,0 +1,84 @@
+//! The shell code of a build, wherever it stands: in configure.ac, a recipe or `$(shell ...)`.
+
+pub mod test;
+
+use super::Build;
+use crate::project::Dialect;
+use crate::syntax::shell::{self, Simple, Statement, Word};
+
+/// Code that one shell gets, after m4 or make has had its turn.
+#[derive(Clone, Copy)]
+pub struct Script<'b> {
+    pub tree: &'b shell::Script,
+    /// What it is embedded in.
+    pub dialect: Dialect,
+    /// Whether `/bin/sh` runs it, and not a shell that the build has chosen.
+    pub is_posix: bool,
+}
+
+/// The scripts of a build that a rule has asked for.
+pub struct Scripts<'b>(Vec<Script<'b>>);
+
+impl Build<'_> {
+    /// Recipes are many and are parsed on demand, so `is_of_interest` picks them by their text.
+    pub fn shell(&self, is_of_interest: impl Fn(&str) -> bool) -> Scripts<'_> {
+        let blocks = self.autoconf.iter().flat_map(|model| &model.blocks);
+        let mut scripts = Vec::from_iter(blocks.map(|block| Script {
+            tree: block,
+            dialect: Dialect::Autoconf,
+            is_posix: true,
+        }));
+        for model in &self.makefiles {
+            let mut is_posix = None;
+            let texts = model.shell_texts(&is_of_interest);
+            scripts.extend(texts.map(|(_, text)| Script {
+                tree: &text.script,
+                dialect: model.dialect,
+                is_posix: *is_posix.get_or_insert_with(|| model.has_bash().is_no()),
+            }));
+        }
+        // Where the parser lost its way, a word may not be what it seems.
+        scripts.retain(|script| {
+            script.tree.problems.is_empty() || script.dialect == Dialect::Autoconf
+        });
+        Scripts(scripts)
+    }
+}
+
+impl<'b> Scripts<'b> {
+    /// Calls `visit` on every statement, however deeply it is nested.
+    pub fn each_statement(&self, mut visit: impl FnMut(Script<'b>, &'b Statement)) {
+        for &script in &self.0 {
+            for statement in &script.tree.body {
+                statement.walk(&mut |statement| visit(script, statement));
+            }
+        }
+    }
+
+    pub fn each_command(&self, mut visit: impl FnMut(Script<'b>, &'b Statement, &'b Simple)) {
+        self.each_statement(|script, statement| {
+            if let Some(simple) = statement.simple() {
+                visit(script, statement, simple);
+            }
+        });
+    }
+
+    /// Calls `visit` on each operator with its operands in a `test` or `[` command.
+    pub fn each_test(&self, mut visit: impl FnMut(Script<'b>, &'b [Word])) {
+        self.each_command(|script, _, simple| {
+            if let Some(expression) = test::Expression::of(simple) {
+                expression.each_primary(&mut |words| visit(script, words));
+            }
+        });
+    }
+}
+
+impl Script<'_> {
+    /// How the file spells the shell's `$`.
+    pub fn dollar(self) -> &'static str {
+        match self.dialect {
+            Dialect::Autoconf => "$",
+            _ => "$$",
+        }
+    }
+}
