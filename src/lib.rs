@@ -1,18 +1,27 @@
 //! buildlint finds and repairs what breaks real builds in CMake, autotools, make and Spack files.
+//!
+//! The interface for programs is the command line and its JSON. This crate offers only [`run`].
 #![allow(dead_code, unused_imports)]
 
+mod baseline;
+mod cli;
+mod engine;
 mod finding;
+mod fix;
 mod git;
 mod model;
 mod project;
+mod report;
 mod rule;
 #[path = "../rules/mod.rs"]
 mod rules;
+mod settings;
 mod source;
 mod spelling;
 mod syntax;
+mod workspace;
 
 /// Runs the command line. The first argument is the program's name.
-pub fn run(_arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
-    std::process::ExitCode::from(2)
+pub fn run(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> std::process::ExitCode {
+    cli::run(arguments)
 }

@@ -20,3 +20,13 @@ pub fn nearest<'a>(
         _ => near.first().map(|&(_, candidate)| candidate),
     }
 }
+
+/// The message for a name that the user gave and that is none of `known`.
+pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let lower = name.to_lowercase();
+    let distance = |known: &&str| (!known.contains(&lower), strsim::osa_distance(&lower, known));
+    match known.into_iter().min_by_key(distance) {
+        Some(nearest) => format!("no {kind} is named `{name}`; did you mean `{nearest}`?"),
+        None => format!("no {kind} is named `{name}`"),
+    }
+}

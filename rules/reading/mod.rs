@@ -1,8 +1,41 @@
-//! What the engine itself finds while it reads files.
+//! What the engine itself finds while it reads files. These rules have no check of their own.
 
+use super::prelude::*;
 use crate::rule::Family;
 
 pub static FAMILY: Family = Family {
     name: "reading",
-    rules: &[],
+    rules: &[&SYNTAX_ERROR, &UNREADABLE_FILE, &UNUSED_SUPPRESSION],
+};
+
+pub static SYNTAX_ERROR: Rule = Rule {
+    id: "syntax-error",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[
+        Dialect::CMake,
+        Dialect::Autoconf,
+        Dialect::Automake,
+        Dialect::Make,
+    ],
+    manual: include_str!("syntax_error.md"),
+    check: |_, _| {},
+};
+
+pub static UNREADABLE_FILE: Rule = Rule {
+    id: "unreadable-file",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &Dialect::ALL,
+    manual: include_str!("unreadable_file.md"),
+    check: |_, _| {},
+};
+
+pub static UNUSED_SUPPRESSION: Rule = Rule {
+    id: "unused-suppression",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &Dialect::ALL,
+    manual: include_str!("unused_suppression.md"),
+    check: |_, _| {},
 };

@@ -1,0 +1,95 @@
+//! The command line. Each command has a file of its own.
+
+mod catalogue;
+mod check;
+mod fix;
+mod output;
+mod progress;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::report::terminal::printable;
+use crate::settings::config::Config;
+
+/// Evaluating nested calls and values recurses, within stated bounds that this leaves room for.
+const STACK_SIZE: usize = 64 << 20;
+
+/// Finds and fixes what breaks real builds in CMake, autotools, make and Spack files.
+///
+/// Exits 0 when nothing is found or left, 1 when findings remain, and 2 when it could not do the job.
+#[derive(Parser)]
+#[command(name = "buildlint", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Report what breaks
+    Check(check::Arguments),
+    /// Repair what breaks
+    Fix(fix::Arguments),
+    /// List the rules
+    Rules(catalogue::Arguments),
+    /// Print a rule's manual
+    Explain { rule: String },
+    /// Print a completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the JSON Schema of buildlint.toml
+    Schema,
+}
+
+/// The exit code of a run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Clean = 0,
+    Findings = 1,
+    Failure = 2,
+}
+
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let command = match Arguments::try_parse_from(arguments) {
+        Ok(arguments) => arguments.command,
+        Err(error) => {
+            // Nobody is left to tell that the help could not be printed.
+            let _ = error.print();
+            return ExitCode::from(error.exit_code() as u8);
+        }
+    };
+    // It fails only if the program that calls us has set up the threads already.
+    let _ = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .build_global();
+    let exit = dispatch(command).unwrap_or_else(|error| {
+        output::note(&format!(
+            "error: {}",
+            printable(format!("{error:#}").trim_end())
+        ));
+        Exit::Failure
+    });
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(command: Command) -> Result<Exit> {
+    match command {
+        Command::Check(arguments) => return check::run(arguments),
+        Command::Fix(arguments) => return fix::run(arguments),
+        Command::Rules(arguments) => catalogue::list(&arguments)?,
+        Command::Explain { rule } => catalogue::explain(&rule)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "buildlint", &mut script);
+            output::print(|output| output.write_all(&script))?;
+        }
+        Command::Schema => {
+            let schema = schemars::schema_for!(Config);
+            output::print(|output| crate::report::json::write_document(&schema, output))?;
+        }
+    }
+    Ok(Exit::Clean)
+}

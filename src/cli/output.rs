@@ -1,0 +1,85 @@
+//! Results go to standard output, and everything else to standard error.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use annotate_snippets::Renderer;
+use anyhow::{Context, Result};
+
+use super::Exit;
+use crate::engine::{Report, Status};
+use crate::finding::Level;
+use crate::report::terminal::one_line;
+use crate::report::text;
+
+/// The lowest level that makes a run exit 1.
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+pub enum FailOn {
+    #[default]
+    Warning,
+    Error,
+    Never,
+}
+
+/// A reader that closes the pipe has seen enough, which is no error.
+pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+    let mut output = BufWriter::with_capacity(1 << 16, io::stdout().lock());
+    match write(&mut output).and_then(|()| output.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// `line` must be printable already.
+pub fn note(line: &str) {
+    // With standard error closed there is nowhere to say so.
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
+/// Prints the findings as text, with their summary.
+pub fn print_text(report: &Report) -> Result<()> {
+    let renderer = match anstream::AutoStream::choice(&io::stdout()) {
+        anstream::ColorChoice::Never => Renderer::plain(),
+        _ => Renderer::styled(),
+    };
+    print(|output| {
+        text::write(report, &renderer, output)?;
+        writeln!(output, "{}", text::summary(report))
+    })
+}
+
+/// Prints the report's notes and bugs, and gives the exit code.
+pub fn conclude(report: &Report, fail_on: FailOn) -> Exit {
+    for file in report
+        .files
+        .iter()
+        .filter(|file| file.status == Status::Partial)
+    {
+        let reason = file.reason.as_deref().unwrap_or_default();
+        note(&one_line(&format!(
+            "note: {} was read in part: {reason}",
+            file.path
+        )));
+    }
+    for line in &report.notes {
+        note(&format!("note: {}", one_line(line)));
+    }
+    for bug in &report.bugs {
+        note(&format!("error: a bug in buildlint, {}", one_line(bug)));
+    }
+    let fails = |level: Level| match fail_on {
+        FailOn::Warning => true,
+        FailOn::Error => level == Level::Error,
+        FailOn::Never => false,
+    };
+    if !report.bugs.is_empty() {
+        Exit::Failure
+    } else if report
+        .diagnostics
+        .iter()
+        .any(|diagnostic| fails(diagnostic.level))
+    {
+        Exit::Findings
+    } else {
+        Exit::Clean
+    }
+}

@@ -1,0 +1,152 @@
+//! Runs the rules on each build as the dialects hand it over.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::panics;
+use crate::finding::{Finding, Level};
+use crate::model::{self, Build, Visitor};
+use crate::project::{Dialect, Project};
+use crate::rule::Rule;
+use crate::source::FileId;
+use crate::syntax::Problem;
+use crate::workspace::Workspace;
+
+/// A finding with the rule that made it.
+pub struct Found {
+    pub rule: Cow<'static, str>,
+    pub level: Level,
+    pub finding: Finding,
+}
+
+#[derive(Default)]
+pub struct Collected {
+    pub found: Vec<Found>,
+    pub parsed: BTreeMap<FileId, Parsed>,
+    pub bugs: Vec<String>,
+}
+
+pub struct Parsed {
+    pub dialect: Dialect,
+    /// In order of position.
+    pub problems: Vec<Problem>,
+}
+
+struct Collector<'a> {
+    workspace: &'a Workspace,
+    project: &'a Project,
+    rules: &'a [&'static Rule],
+    collected: Mutex<Collected>,
+}
+
+impl Found {
+    pub fn new(rule: &Rule, finding: Finding) -> Self {
+        Self {
+            rule: rule.id.into(),
+            level: rule.level,
+            finding,
+        }
+    }
+}
+
+pub fn collect(workspace: &Workspace, project: &Project, rules: &[&'static Rule]) -> Collected {
+    let collector = Collector {
+        workspace,
+        project,
+        rules,
+        collected: Mutex::default(),
+    };
+    if let Err(panic) = panics::catch(|| model::read(project, &collector)) {
+        collector
+            .lock()
+            .bugs
+            .push(format!("while reading the project: {panic}"));
+    }
+    std::mem::take(&mut collector.lock())
+}
+
+impl Collector<'_> {
+    fn lock(&self) -> MutexGuard<'_, Collected> {
+        self.collected
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn guard(&self, activity: &str, file: FileId, work: impl FnOnce()) {
+        if let Err(panic) = panics::catch(work) {
+            let path = self.workspace.shown(self.project.path(file));
+            self.lock()
+                .bugs
+                .push(format!("in {activity}, on {path}: {panic}"));
+        }
+    }
+
+    fn run(
+        &self,
+        build: &Build,
+        rule: Cow<'static, str>,
+        level: Level,
+        check: impl FnOnce(&mut Vec<Finding>),
+    ) {
+        let mut findings = Vec::new();
+        self.guard(&rule, build.entry, || check(&mut findings));
+        findings.retain(|finding| self.project.is_reported(finding.span.file));
+        if !findings.is_empty() {
+            let found = findings.into_iter().map(|finding| Found {
+                rule: rule.clone(),
+                level,
+                finding,
+            });
+            self.lock().found.extend(found);
+        }
+    }
+}
+
+impl Visitor for Collector<'_> {
+    fn build(&self, build: &Build) {
+        for rule in self.rules {
+            if rule.dialects.iter().any(|&dialect| build.has(dialect)) {
+                self.run(build, rule.id.into(), rule.level, |out| {
+                    (rule.check)(build, out)
+                });
+            }
+        }
+        let settings = &self.workspace.settings;
+        for rule in settings
+            .custom_rules
+            .iter()
+            .filter(|rule| settings.is_enabled(rule.id.get_ref()))
+        {
+            let level = rule.level.unwrap_or(Level::Warning);
+            self.run(build, rule.id.get_ref().clone().into(), level, |out| {
+                rule.check(build, out)
+            });
+        }
+    }
+
+    fn parsed(&self, file: FileId, dialect: Dialect, problems: &[Problem]) {
+        let mut collected = self.lock();
+        let parsed = collected.parsed.entry(file).or_insert_with(|| {
+            self.workspace.progress.fetch_add(1, Ordering::Relaxed);
+            Parsed {
+                dialect,
+                problems: Vec::new(),
+            }
+        });
+        // Threads arrive in any order, and the result must not show which.
+        parsed.dialect = parsed.dialect.min(dialect);
+        if !problems.is_empty() {
+            parsed.problems.extend_from_slice(problems);
+            parsed
+                .problems
+                .sort_by(|one, two| (one.span, &one.message).cmp(&(two.span, &two.message)));
+            parsed.problems.dedup();
+        }
+    }
+
+    fn isolate(&self, file: FileId, work: &mut dyn FnMut()) {
+        self.guard("the reader", file, work);
+    }
+}

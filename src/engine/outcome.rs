@@ -1,0 +1,132 @@
+//! What a check returns. It owns its data, so it outlives the project that it came from.
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::finding::{Level, Safety};
+use crate::project::Dialect;
+use crate::source::{Position, Source, Span};
+
+#[derive(Clone, Debug, Default)]
+pub struct Report {
+    /// Sorted by path, position and rule.
+    pub diagnostics: Vec<Diagnostic>,
+    pub files: Vec<FileStatus>,
+    /// For standard error.
+    pub notes: Vec<String>,
+    /// Panics in buildlint itself, which make the run exit 2.
+    pub bugs: Vec<String>,
+    /// Findings that the baseline left out.
+    pub known: usize,
+    /// Entries of the baseline that match no finding any more.
+    pub stale: usize,
+}
+
+/// A finding that passed the settings and the suppressions.
+#[derive(Clone, Debug)]
+pub struct Diagnostic {
+    pub rule: Cow<'static, str>,
+    pub level: Level,
+    pub message: String,
+    pub place: Place,
+    pub label: Option<String>,
+    pub help: Option<String>,
+    pub related: Vec<(Place, String)>,
+    pub fix: Option<Repair>,
+}
+
+/// A span that is known to lie in its source.
+#[derive(Clone, Debug)]
+pub struct Place {
+    /// Relative to the current folder. The source's own path is relative to the project's root.
+    pub path: String,
+    pub source: Arc<Source>,
+    pub span: Span,
+}
+
+/// A fix whose edits are in order, do not overlap, and touch only what may be edited.
+#[derive(Clone, Debug)]
+pub struct Repair {
+    pub safety: Safety,
+    pub description: String,
+    pub edits: Vec<Replacement>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Replacement {
+    pub place: Place,
+    /// With the file's own line ends.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, serde::Serialize)]
+pub struct FileStatus {
+    /// Relative to the current folder.
+    pub path: String,
+    pub dialect: Dialect,
+    pub status: Status,
+    pub reason: Option<String>,
+    #[serde(skip)]
+    pub problem_count: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Checked,
+    Partial,
+    Skipped,
+}
+
+impl Report {
+    /// Joins the reports of several projects.
+    pub fn merge(reports: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        for report in reports {
+            all.diagnostics.extend(report.diagnostics);
+            all.files.extend(report.files);
+            all.notes.extend(report.notes);
+            all.bugs.extend(report.bugs);
+            all.known += report.known;
+            all.stale += report.stale;
+        }
+        all.sort();
+        all
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.diagnostics
+            .sort_by(|one, two| one.order().cmp(&two.order()));
+        self.diagnostics
+            .dedup_by(|one, two| one.order() == two.order());
+        self.files.sort_by(|one, two| one.path.cmp(&two.path));
+        self.files.dedup_by(|one, two| one.path == two.path);
+        self.bugs.sort();
+        self.bugs.dedup();
+    }
+}
+
+impl Diagnostic {
+    fn order(&self) -> (&str, u32, &str, u32) {
+        let Place { path, span, .. } = &self.place;
+        (path, span.start, &self.rule, span.end)
+    }
+}
+
+impl Place {
+    pub fn start(&self) -> Position {
+        self.source.position(self.span.start as usize)
+    }
+
+    /// Just past the span.
+    pub fn end(&self) -> Position {
+        self.source.position(self.span.end as usize)
+    }
+
+    /// The range in the file's saved bytes.
+    pub fn byte_range(&self) -> Range<usize> {
+        let Range { start, end } = self.span.range();
+        self.source.byte_offset(start)..self.source.byte_offset(end)
+    }
+}

@@ -1,0 +1,198 @@
+//! `# buildlint: ignore[rule] reason` and `# buildlint: ignore-file[rule] reason`.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use memchr::memmem;
+
+use super::collector::Found;
+use crate::finding::{Edit, Finding, Fix, Safety};
+use crate::model;
+use crate::project::{Dialect, Project};
+use crate::rules::reading::UNUSED_SUPPRESSION;
+use crate::settings::Settings;
+use crate::source::{FileId, Source, Span};
+
+const MARKER: &str = "buildlint:";
+
+/// One name in one comment.
+struct Suppression<'a> {
+    name: &'a str,
+    name_span: Span,
+    comment: Span,
+    is_alone: bool,
+    /// Findings that start here are silenced.
+    covered: Range<u32>,
+}
+
+/// Removes the silenced findings from `found`, which is sorted by span, and adds one for each
+/// comment that is unused or malformed.
+pub(super) fn apply(
+    settings: &Settings,
+    project: &Project,
+    files: &BTreeMap<FileId, Dialect>,
+    found: &mut Vec<Found>,
+) {
+    let finder = memmem::Finder::new(MARKER);
+    let mut is_silenced = vec![false; found.len()];
+    let mut complaints = Vec::new();
+    for (&file, &dialect) in files {
+        let is_marked = |source: &&Source| finder.find(source.text().as_bytes()).is_some();
+        let Some(source) = project.source(file).filter(is_marked) else {
+            continue;
+        };
+        let mut own_complaints = Vec::new();
+        let suppressions = read(source, dialect, &mut own_complaints);
+        let (about_comments, others): (Vec<_>, Vec<_>) = suppressions
+            .iter()
+            .partition(|each| each.name == UNUSED_SUPPRESSION.id);
+        for suppression in others {
+            own_complaints.extend(suppression.silence(settings, source, found, &mut is_silenced));
+        }
+        let is_excused = |at: u32| about_comments.iter().any(|each| each.covered.contains(&at));
+        complaints.extend(
+            own_complaints
+                .into_iter()
+                .filter(|each| !is_excused(each.span.start)),
+        );
+    }
+    let mut is_silenced = is_silenced.into_iter();
+    found.retain(|_| is_silenced.next() == Some(false));
+    found.extend(
+        complaints
+            .into_iter()
+            .map(|each| Found::new(&UNUSED_SUPPRESSION, each)),
+    );
+}
+
+impl Suppression<'_> {
+    /// Marks what it silences, and complains if that is nothing.
+    fn silence(
+        &self,
+        settings: &Settings,
+        source: &Source,
+        found: &[Found],
+        is_silenced: &mut [bool],
+    ) -> Option<Finding> {
+        let rules = match settings.expand(self.name) {
+            Ok(rules) => rules,
+            Err(error) => return Some(Finding::new(self.name_span, error.to_string())),
+        };
+        let index_of = |offset| {
+            found.partition_point(|each| {
+                (each.finding.span.file, each.finding.span.start) < (source.file, offset)
+            })
+        };
+        let mut is_used = false;
+        for index in index_of(self.covered.start)..index_of(self.covered.end) {
+            if rules.contains(&*found[index].rule) {
+                is_silenced[index] = true;
+                is_used = true;
+            }
+        }
+        // A rule that did not run might have needed it.
+        if is_used || !rules.iter().all(|rule| settings.is_enabled(rule)) {
+            return None;
+        }
+        let removal = [Edit::remove(source, self.comment)];
+        let fix = self
+            .is_alone
+            .then(|| Fix::new(Safety::Safe, "remove the comment", removal));
+        let message = format!("this comment silences no `{}` finding", self.name);
+        Some(Finding::new(self.name_span, message).fix(fix))
+    }
+}
+
+/// The text after `#` or `dnl`, if that opens the line.
+fn comment_body(line: &str) -> Option<&str> {
+    let line = line.trim_start().trim_start_matches('@');
+    let body = line
+        .strip_prefix('#')
+        .or_else(|| line.strip_prefix("dnl"))?;
+    Some(body.trim_start_matches('#').trim_start())
+}
+
+fn read<'a>(
+    source: &'a Source,
+    dialect: Dialect,
+    complaints: &mut Vec<Finding>,
+) -> Vec<Suppression<'a>> {
+    let text = source.text();
+    let span_of = |part: &str| {
+        let start = part.as_ptr().addr() - text.as_ptr().addr();
+        source.span(start..start + part.len())
+    };
+    let mut statements = model::statements(source, dialect);
+    statements.sort();
+    let mut suppressions: Vec<Suppression> = Vec::new();
+    // The comments at these indexes wait for the statement below them.
+    let mut waiting = Vec::new();
+    for line in text.split('\n').filter(|line| !line.trim().is_empty()) {
+        let Some(body) = comment_body(line) else {
+            let line = span_of(line);
+            let first = statements.partition_point(|statement| statement.start < line.start);
+            let starting_here = statements[first..]
+                .iter()
+                .take_while(|each| each.start <= line.end);
+            let end = starting_here
+                .map(|each| each.end)
+                .fold(line.end + 1, u32::max);
+            for index in waiting.drain(..) {
+                let suppression: &mut Suppression = &mut suppressions[index];
+                suppression.covered = suppression.comment.start..end;
+            }
+            continue;
+        };
+        let Some(directive) = body.strip_prefix(MARKER) else {
+            continue;
+        };
+        let comment = span_of(line.trim());
+        let Some((is_for_file, names)) = parse(directive) else {
+            let message = "this is no suppression: write `buildlint: ignore[rule-id] reason`";
+            complaints.push(Finding::new(comment, message));
+            continue;
+        };
+        for name in names.split(',').map(str::trim) {
+            if !is_for_file {
+                waiting.push(suppressions.len());
+            }
+            suppressions.push(Suppression {
+                name,
+                name_span: span_of(name),
+                comment,
+                is_alone: !names.contains(','),
+                covered: 0..if is_for_file { u32::MAX } else { 0 },
+            });
+        }
+    }
+    suppressions
+}
+
+/// Whether it is `ignore-file`, and the text between its brackets.
+fn parse(directive: &str) -> Option<(bool, &str)> {
+    let (keyword, rest) = directive.split_once('[')?;
+    let (names, _reason) = rest.split_once(']')?;
+    let is_for_file = match keyword.trim() {
+        "ignore" => false,
+        "ignore-file" => true,
+        _ => return None,
+    };
+    (!names.trim().is_empty()).then_some((is_for_file, names))
+}
+
+/// The edit that silences `rule` at `span`: a comment above the statement that holds it.
+pub fn comment_for(source: &Source, dialect: Dialect, span: Span, rule: &str) -> Edit {
+    let statements = model::statements(source, dialect);
+    let holders = statements
+        .into_iter()
+        .filter(|each| each.contains(span.before()));
+    let statement = holders.min_by_key(|each| each.start).unwrap_or(span);
+    // An indented comment among recipe lines would go to the shell, and be echoed.
+    let comment = format!("# {MARKER} ignore[{rule}]");
+    match dialect {
+        Dialect::Make | Dialect::Automake => {
+            Edit::insert_before(source.lines(statement), comment + "\n")
+        }
+        _ => Edit::insert_line_above(source, statement, &comment),
+    }
+}

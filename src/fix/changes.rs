@@ -1,0 +1,67 @@
+//! Whole files before and after fixing, and the diff between them.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::Result;
+
+use super::Outcome;
+use crate::workspace::Workspace;
+
+#[derive(Clone, Debug)]
+pub struct Change {
+    /// Relative to the project's root.
+    pub path: String,
+    /// Relative to the current folder.
+    pub shown: String,
+    pub location: PathBuf,
+    /// What was read before the first fix.
+    pub before: Arc<[u8]>,
+    pub after: Arc<[u8]>,
+}
+
+/// The files that `outcome` changed, sorted by path.
+pub fn changes(workspace: &Workspace, outcome: &Outcome) -> Vec<Change> {
+    let fixes = outcome
+        .applied
+        .iter()
+        .filter_map(|diagnostic| diagnostic.fix.as_ref());
+    let mut first_seen = BTreeMap::new();
+    for edit in fixes.flat_map(|fix| &fix.edits) {
+        first_seen
+            .entry(&edit.place.source.path)
+            .or_insert(&edit.place);
+    }
+    let changes = first_seen.into_iter().map(|(path, place)| Change {
+        path: path.clone(),
+        shown: place.path.clone(),
+        location: workspace.disk.location(path),
+        before: place.source.bytes().into(),
+        after: outcome.overlay[path].clone(),
+    });
+    changes
+        .filter(|change| change.before != change.after)
+        .collect()
+}
+
+impl Change {
+    /// The change that undoes this one.
+    pub fn reversed(&self) -> Self {
+        Self {
+            before: self.after.clone(),
+            after: self.before.clone(),
+            ..self.clone()
+        }
+    }
+
+    /// A unified diff that names the file `path`. It has no `diff --git` line, which would make
+    /// `git apply` look for the file at the repository's top and not in the current folder.
+    pub fn diff(&self, path: &str) -> Result<Vec<u8>> {
+        let path = Some(Path::new(path));
+        let mut patch = git2::Patch::from_buffers(&self.before, path, &self.after, path, None)?;
+        let text = patch.to_buf()?;
+        let start = memchr::memmem::find(&text, b"\n--- ").map_or(0, |at| at + 1);
+        Ok(text[start..].to_vec())
+    }
+}

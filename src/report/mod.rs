@@ -1,0 +1,16 @@
+//! Reports in each format. One file for each.
+
+pub mod json;
+pub mod statistics;
+pub mod terminal;
+pub mod text;
+
+/// `1 file`, `2 files`, `2 fixes`.
+pub fn count(number: usize, noun: &str) -> String {
+    let ending = match number {
+        1 => "",
+        _ if noun.ends_with('x') => "es",
+        _ => "s",
+    };
+    format!("{number} {noun}{ending}")
+}

@@ -1,0 +1,164 @@
+//! `--format text`: each finding in its source, with the branches that reach it and its fix.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{Annotation, AnnotationKind, Group, Patch, Renderer, Snippet};
+
+use super::count;
+use super::terminal::{one_line, printable};
+use crate::engine::{Diagnostic, Place, Repair, Report, Status};
+use crate::finding::{Level, Safety};
+use crate::source::Span;
+
+/// Places this close in bytes are shown in one excerpt.
+const NEARBY: u32 = 4000;
+/// An excerpt stops this far from its span, so that a huge line costs no more than a short one.
+const LINE_REACH: usize = 2000;
+const EDITS_SHOWN: usize = 4;
+
+pub fn write(report: &Report, renderer: &Renderer, output: &mut dyn Write) -> io::Result<()> {
+    for diagnostic in &report.diagnostics {
+        writeln!(output, "{}\n", renderer.render(&groups(diagnostic)))?;
+    }
+    Ok(())
+}
+
+fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+    let level = match diagnostic.level {
+        Level::Error => annotate_snippets::Level::ERROR,
+        Level::Warning => annotate_snippets::Level::WARNING,
+    };
+    let place = &diagnostic.place;
+    let title = level
+        .primary_title(one_line(&diagnostic.message))
+        .id(&*diagnostic.rule);
+    let is_near = |other: &Place| {
+        other.span.file == place.span.file && other.span.start.abs_diff(place.span.start) < NEARBY
+    };
+    let related = diagnostic.related.iter();
+    let (near, far): (Vec<_>, Vec<_>) = related
+        .map(|(place, message)| (place, AnnotationKind::Context, Some(message.as_str())))
+        .partition(|(other, ..)| is_near(other));
+    let primary = (place, AnnotationKind::Primary, diagnostic.label.as_deref());
+    let main = excerpt(&Vec::from_iter(std::iter::once(primary).chain(near)));
+    let mut groups = vec![
+        title
+            .element(main)
+            .elements(far.into_iter().map(|each| excerpt(&[each]))),
+    ];
+    let help = |text: &str| {
+        Group::with_title(annotate_snippets::Level::HELP.secondary_title(one_line(text)))
+    };
+    groups.extend(diagnostic.help.as_deref().map(help));
+    if let Some(fix) = &diagnostic.fix {
+        let title = format!("{} ({} fix)", fix.description, fix.safety.name());
+        groups.push(help(&title).elements(patches(fix)));
+    }
+    groups
+}
+
+/// The lines around `spans`, which lie in the file of `place`, and the offset at which they start.
+fn snippet<'a, T: Clone>(
+    place: &'a Place,
+    spans: impl Iterator<Item = Span>,
+) -> (Snippet<'a, T>, usize) {
+    let all = spans.fold(place.span, |all, span| Span {
+        start: all.start.min(span.start),
+        end: all.end.max(span.end),
+        ..all
+    });
+    let text = place.source.text();
+    let lines = place.source.lines(all).range();
+    let start = lines
+        .start
+        .max(text.floor_char_boundary((all.start as usize).saturating_sub(LINE_REACH)));
+    let end = (lines.end + 1).min(text.floor_char_boundary(all.end as usize + LINE_REACH));
+    let snippet = Snippet::source(printable(&text[start..end]))
+        .line_start(place.source.position(start).line)
+        .path(one_line(&place.path));
+    (snippet, start)
+}
+
+fn excerpt<'a>(marks: &[(&'a Place, AnnotationKind, Option<&str>)]) -> Snippet<'a, Annotation<'a>> {
+    let (snippet, start) = snippet(marks[0].0, marks.iter().map(|(place, ..)| place.span));
+    snippet.annotations(marks.iter().map(|(place, kind, label)| {
+        let range = place.span.range();
+        kind.span(range.start - start..range.end - start)
+            .label(label.map(one_line))
+    }))
+}
+
+fn patches(fix: &Repair) -> impl Iterator<Item = Snippet<'_, Patch<'_>>> {
+    let shown = &fix.edits[..fix.edits.len().min(EDITS_SHOWN)];
+    let runs = shown.chunk_by(|one, two| {
+        let (one, two) = (one.place.span, two.place.span);
+        one.file == two.file && two.start - one.end < 100
+    });
+    runs.map(|edits| {
+        let (snippet, start) = snippet(&edits[0].place, edits.iter().map(|edit| edit.place.span));
+        snippet.patches(edits.iter().map(|edit| {
+            let range = edit.place.span.range();
+            let text = printable(&edit.text.replace("\r\n", "\n")).into_owned();
+            Patch::new(range.start - start..range.end - start, text)
+        }))
+    })
+}
+
+/// What was found, what was read, and what can be fixed.
+pub fn summary(report: &Report) -> String {
+    let diagnostics = || report.diagnostics.iter();
+    let at_level = |level: Level| diagnostics().filter(|each| each.level == level).count();
+    let found = match (at_level(Level::Error), at_level(Level::Warning)) {
+        (0, 0) => "No findings".to_owned(),
+        (errors, 0) => count(errors, "error"),
+        (0, warnings) => count(warnings, "warning"),
+        (errors, warnings) => format!(
+            "{} and {}",
+            count(errors, "error"),
+            count(warnings, "warning")
+        ),
+    };
+    let with_status = |status| {
+        report
+            .files
+            .iter()
+            .filter(|file| file.status == status)
+            .count()
+    };
+    let gaps = match (with_status(Status::Partial), with_status(Status::Skipped)) {
+        (0, 0) => String::new(),
+        (partial, skipped) => format!(" ({partial} partial, {skipped} skipped)"),
+    };
+    let mut lines = vec![format!(
+        "{found} in {}{gaps}.",
+        count(report.files.len(), "file")
+    )];
+    let fixes = |safety| {
+        diagnostics()
+            .filter_map(|each| each.fix.as_ref())
+            .filter(|fix| fix.safety == safety)
+            .count()
+    };
+    match fixes(Safety::Safe) {
+        0 => {}
+        safe => lines.push(format!(
+            "`buildlint fix` applies {}.",
+            count(safe, "safe fix")
+        )),
+    }
+    match fixes(Safety::Unsafe) {
+        0 => {}
+        held => lines.push(format!(
+            "{} held back: see `buildlint fix --unsafe-fixes --diff`.",
+            count(held, "unsafe fix")
+        )),
+    }
+    if report.known + report.stale > 0 {
+        let known = count(report.known, "known finding");
+        lines.push(format!(
+            "Baseline: {known} left out, {} stale.",
+            report.stale
+        ));
+    }
+    lines.join("\n")
+}

@@ -1,0 +1,70 @@
+//! `buildlint.toml`.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::CustomRule;
+use crate::finding::Level;
+use crate::source::{FileId, Source};
+
+pub const FILE_NAME: &str = "buildlint.toml";
+
+/// A name or pattern, with its place for errors.
+pub type Name = Spanned<String>;
+
+/// Settings of buildlint, in `buildlint.toml` at a project's root.
+#[derive(Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(title = "buildlint.toml")]
+pub struct Config {
+    /// Rule ids, families or groups to run in place of `default`.
+    #[schemars(with = "Option<Vec<String>>")]
+    pub select: Option<Vec<Name>>,
+    /// Rules to run as well.
+    #[schemars(with = "Vec<String>")]
+    pub extend_select: Vec<Name>,
+    /// Rules not to run.
+    #[schemars(with = "Vec<String>")]
+    pub ignore: Vec<Name>,
+    /// Globs of files and folders that are neither reported on nor edited.
+    #[schemars(with = "Vec<String>")]
+    pub exclude: Vec<Name>,
+    /// A baseline file, relative to the root. The findings that it records are left out.
+    pub baseline: Option<String>,
+    /// The level of a rule, family or group.
+    #[schemars(with = "BTreeMap<String, Level>")]
+    pub levels: BTreeMap<Name, Level>,
+    /// For a glob of files or folders, the rules that do not apply there.
+    #[schemars(with = "BTreeMap<String, Vec<String>>")]
+    pub ignore_by_path: BTreeMap<Name, Vec<Name>>,
+    /// The project's own rules.
+    pub rule: Vec<CustomRule>,
+    #[serde(skip)]
+    source: Option<Source>,
+}
+
+impl Config {
+    pub fn read(path: &Path) -> Result<Self> {
+        let shown = path.display();
+        let bytes = std::fs::read(path).with_context(|| format!("cannot read {shown}"))?;
+        let source = Source::new(FileId(0), shown.to_string(), bytes);
+        let mut config: Self =
+            toml::from_str(source.text()).with_context(|| format!("{shown} is not valid"))?;
+        config.source = Some(source);
+        Ok(config)
+    }
+
+    /// An error that points at `name`.
+    pub fn error_at(&self, name: &Name, cause: impl std::fmt::Display) -> anyhow::Error {
+        let Some(source) = &self.source else {
+            return anyhow!("{cause}");
+        };
+        let at = source.position(name.span().start);
+        anyhow!("{}:{}:{}: {cause}", source.path, at.line, at.column)
+    }
+}

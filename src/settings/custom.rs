@@ -1,0 +1,130 @@
+//! A project's own rules, which match the names of shared facts.
+
+use regex::Regex;
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer};
+
+use super::config::Name;
+use crate::finding::{Edit, Finding, Fix, Level, Safety};
+use crate::model::Build;
+use crate::model::facts::{Facts, ProbeKind};
+use crate::model::logic::Guard;
+use crate::model::value::{Piece, PieceKind, Word};
+use crate::source::Span;
+
+/// A rule of the project's own.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct CustomRule {
+    /// Lower-case letters, digits and hyphens.
+    #[schemars(with = "String")]
+    pub id: Name,
+    fact: Fact,
+    /// A regular expression, searched for in the fact's name.
+    #[serde(rename = "match", deserialize_with = "compile")]
+    #[schemars(with = "String")]
+    pattern: Regex,
+    /// Replaces what matched, as an unsafe fix. `${1}` is the first group.
+    replace: Option<String>,
+    /// What a finding says.
+    pub message: String,
+    /// `warning` unless given.
+    pub level: Option<Level>,
+}
+
+/// What a rule looks at.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum Fact {
+    /// A linked library: `foo` in `-lfoo`, `libfoo.so` or `Vendor::foo`.
+    Link,
+    /// A compiler or linker flag, with its dash.
+    Flag,
+    /// An option that the project offers.
+    Option,
+    /// A package that the build looks for or depends on.
+    Package,
+    /// A CMake command in lower case, an m4 macro, or a program in shell text.
+    Command,
+}
+
+fn compile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error> {
+    Regex::new(&String::deserialize(deserializer)?).map_err(serde::de::Error::custom)
+}
+
+impl CustomRule {
+    pub fn check(&self, build: &Build, findings: &mut Vec<Finding>) {
+        findings.extend(self.names(build).iter().filter_map(|name| self.judge(name)));
+    }
+
+    fn names(&self, build: &Build) -> Vec<Word> {
+        let Facts {
+            links,
+            flags,
+            options,
+            probes,
+            commands,
+            ..
+        } = &build.facts;
+        let named = |name: &str, span: Span, guard: &Guard| {
+            let is_written = build.text(span).eq_ignore_ascii_case(name);
+            let kind = if is_written {
+                PieceKind::Written
+            } else {
+                PieceKind::Computed
+            };
+            Word::of(Piece::new(kind, name, span), guard)
+        };
+        match self.fact {
+            Fact::Link => links.iter().map(|link| link.name.clone()).collect(),
+            Fact::Flag => flags.iter().map(|flag| flag.word.clone()).collect(),
+            Fact::Option => options
+                .iter()
+                .map(|o| named(&o.name, o.span, &o.guard))
+                .collect(),
+            Fact::Package => {
+                let packages = probes
+                    .iter()
+                    .filter(|probe| probe.kind == ProbeKind::Package);
+                packages.flat_map(|probe| probe.subjects.clone()).collect()
+            }
+            Fact::Command => {
+                // CMake ignores the case of a command's name.
+                let spelt = |name: &str| match build.cmake {
+                    Some(_) => name.to_ascii_lowercase(),
+                    None => name.to_owned(),
+                };
+                commands
+                    .iter()
+                    .map(|c| named(&spelt(&c.name), c.span, &c.guard))
+                    .collect()
+            }
+        }
+    }
+
+    fn judge(&self, name: &Word) -> Option<Finding> {
+        let text = name.pattern();
+        let captures = self.pattern.captures(&text)?;
+        let matched = name.part(captures.get(0)?.range());
+        let fix = self
+            .replace
+            .as_ref()
+            .zip(matched.written_span())
+            .map(|(template, span)| {
+                let mut replacement = String::new();
+                captures.expand(template, &mut replacement);
+                let description = format!("replace `{}` with `{replacement}`", matched.pattern());
+                Fix::new(
+                    Safety::Unsafe,
+                    description,
+                    [Edit::replace(span, replacement)],
+                )
+            });
+        let span = matched.span().or(name.span())?;
+        Some(
+            Finding::new(span, &self.message)
+                .reached_under(&name.guard)
+                .fix(fix),
+        )
+    }
+}

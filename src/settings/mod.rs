@@ -1,0 +1,198 @@
+//! Which rules run where, and at which level: the config with the flags laid over it.
+
+pub mod config;
+mod custom;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Result, bail};
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+pub use custom::CustomRule;
+
+use crate::finding::Level;
+use crate::project::paths;
+use crate::rule::Group;
+use crate::{rules, spelling};
+use config::{Config, Name};
+
+/// The family of a project's own rules.
+const CUSTOM_FAMILY: &str = "custom";
+
+/// The flags that choose rules.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Selection {
+    /// Run these in place of the configured rules: rule ids, families, `default`, `packaging` or `all`
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub select: Option<Vec<String>>,
+    /// Run these as well
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub extend_select: Vec<String>,
+    /// Do not run these
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    pub ignore: Vec<String>,
+}
+
+type Ids = BTreeSet<String>;
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub custom_rules: Vec<CustomRule>,
+    pub excluded: GlobSet,
+    enabled: Ids,
+    levels: BTreeMap<String, Level>,
+    ignored_by_path: Vec<(GlobSet, Ids)>,
+}
+
+impl Settings {
+    pub fn new(config: &Config, flags: &Selection) -> Result<Self> {
+        let mut settings = Self {
+            custom_rules: Vec::new(),
+            excluded: globs(config, &config.exclude)?,
+            enabled: Ids::new(),
+            levels: BTreeMap::new(),
+            ignored_by_path: Vec::new(),
+        };
+        for rule in &config.rule {
+            let verdict = settings.require_free_id(rule.id.get_ref());
+            verdict.map_err(|error| config.error_at(&rule.id, error))?;
+            settings.custom_rules.push(rule.clone());
+        }
+        settings.enabled = settings.choose(config, flags)?;
+        let mut levels = Vec::new();
+        for (name, &level) in &config.levels {
+            levels.push((settings.configured(config, [name])?, level));
+        }
+        // A rule's own level beats its family's.
+        levels.sort_by_key(|(ids, _)| std::cmp::Reverse(ids.len()));
+        for (ids, level) in levels {
+            settings
+                .levels
+                .extend(ids.into_iter().map(|id| (id, level)));
+        }
+        for (pattern, names) in &config.ignore_by_path {
+            let entry = (
+                globs(config, [pattern])?,
+                settings.configured(config, names)?,
+            );
+            settings.ignored_by_path.push(entry);
+        }
+        Ok(settings)
+    }
+
+    fn choose(&self, config: &Config, flags: &Selection) -> Result<Ids> {
+        // No choice of rules should make a file that could not be read look healthy.
+        let always = [
+            &rules::reading::SYNTAX_ERROR,
+            &rules::reading::UNREADABLE_FILE,
+        ];
+        let always = Ids::from_iter(always.map(|rule| rule.id.to_owned()));
+        let mut enabled = match &config.select {
+            Some(names) => &self.configured(config, names)? | &always,
+            None => self.expand("default")?,
+        };
+        enabled.extend(self.configured(config, &config.extend_select)?);
+        enabled = &enabled - &self.configured(config, &config.ignore)?;
+        if let Some(names) = &flags.select {
+            enabled = &self.given(names)? | &(&always & &enabled);
+        }
+        enabled.extend(self.given(&flags.extend_select)?);
+        Ok(&enabled - &self.given(&flags.ignore)?)
+    }
+
+    fn given(&self, names: &[String]) -> Result<Ids> {
+        let names = names
+            .iter()
+            .map(|name| name.trim())
+            .filter(|name| !name.is_empty());
+        let sets: Result<Vec<_>> = names.map(|name| self.expand(name)).collect();
+        Ok(sets?.into_iter().flatten().collect())
+    }
+
+    fn configured<'a>(
+        &self,
+        config: &Config,
+        names: impl IntoIterator<Item = &'a Name>,
+    ) -> Result<Ids> {
+        let expand = |name: &Name| {
+            self.expand(name.get_ref())
+                .map_err(|e| config.error_at(name, e))
+        };
+        let sets: Result<Vec<_>> = names.into_iter().map(expand).collect();
+        Ok(sets?.into_iter().flatten().collect())
+    }
+
+    /// Each rule under all the names that select it, its id first.
+    fn catalogue(&self) -> impl Iterator<Item = [&str; 4]> {
+        let built_in = rules::FAMILIES.iter().flat_map(|family| {
+            let rules = family.rules.iter();
+            rules.map(|rule| [rule.id, family.name, rule.group.name(), "all"])
+        });
+        let custom = self.custom_rules.iter();
+        built_in.chain(custom.map(|rule| [rule.id.get_ref(), CUSTOM_FAMILY, "default", "all"]))
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        let families = rules::FAMILIES.iter().map(|family| family.name);
+        let others = families.chain([CUSTOM_FAMILY, Group::Packaging.name()]);
+        self.catalogue().flatten().chain(others)
+    }
+
+    /// The ids of the rules that a rule id, family or group stands for.
+    pub fn expand(&self, name: &str) -> Result<Ids> {
+        if !self.names().any(|known| known == name) {
+            bail!(spelling::unknown(
+                "rule, family or group",
+                name,
+                self.names()
+            ));
+        }
+        let chosen = self.catalogue().filter(|names| names.contains(&name));
+        Ok(chosen.map(|[id, ..]| id.to_owned()).collect())
+    }
+
+    fn require_free_id(&self, id: &str) -> Result<()> {
+        let is_allowed = |c: char| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '-';
+        if id.is_empty() || !id.chars().all(is_allowed) {
+            bail!("the rule id `{id}` must be made of lower-case letters, digits and hyphens");
+        }
+        if self.names().any(|known| known == id) {
+            bail!("the rule id `{id}` is already taken");
+        }
+        Ok(())
+    }
+
+    pub fn is_enabled(&self, rule: &str) -> bool {
+        self.enabled.contains(rule)
+    }
+
+    pub fn applies(&self, rule: &str, path: &str) -> bool {
+        let is_ignored = |(globs, ids): &(GlobSet, Ids)| {
+            ids.contains(rule) && paths::ancestors(path).any(|path| globs.is_match(path))
+        };
+        self.is_enabled(rule) && !self.ignored_by_path.iter().any(is_ignored)
+    }
+
+    /// The level that the config gives the rule.
+    pub fn level(&self, rule: &str) -> Option<Level> {
+        self.levels.get(rule).copied()
+    }
+}
+
+/// As in `.gitignore`, a pattern with no inner slash matches a name at any depth.
+fn globs<'a>(config: &Config, patterns: impl IntoIterator<Item = &'a Name>) -> Result<GlobSet> {
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let text = pattern.get_ref().trim_end_matches('/');
+        let text = match text.contains('/') {
+            true => text
+                .trim_start_matches("./")
+                .trim_start_matches('/')
+                .to_owned(),
+            false => format!("**/{text}"),
+        };
+        let glob = GlobBuilder::new(&text).literal_separator(true).build();
+        set.add(glob.map_err(|error| config.error_at(pattern, error))?);
+    }
+    Ok(set.build()?)
+}

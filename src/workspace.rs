@@ -1,0 +1,182 @@
+//! Turns the paths and flags of a run into projects with their settings.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicUsize;
+
+use anyhow::{Context, Result, ensure};
+use rustc_hash::FxHashMap;
+
+use crate::baseline::Baseline;
+use crate::project::{Disk, Files, Overlay, Project, Scope, paths};
+use crate::settings::config::{self, Config};
+use crate::settings::{Selection, Settings};
+
+/// What to look at, for every command that checks files.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Request {
+    /// Files or folders [default: the current folder]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub selection: Selection,
+    /// Read settings from this file, in place of the project's buildlint.toml
+    #[arg(long, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    /// Leave out the findings that this baseline records
+    #[arg(long, value_name = "FILE")]
+    pub baseline: Option<PathBuf>,
+    /// Do not use the baseline that the config names
+    #[arg(long, conflicts_with = "baseline")]
+    pub no_baseline: bool,
+}
+
+/// One project root, with the files and settings of a run. Cheap to clone.
+#[derive(Clone)]
+pub struct Workspace {
+    /// A canonical path.
+    pub root: PathBuf,
+    pub disk: Arc<Disk>,
+    /// What is checked: the disk, unless a caller puts a commit's tree in its place.
+    pub files: Arc<dyn Files>,
+    pub scope: Arc<Scope>,
+    pub settings: Arc<Settings>,
+    pub baseline: Option<Arc<Baseline>>,
+    /// Counts parsed files, for showing progress.
+    pub progress: Arc<AtomicUsize>,
+    current_folder: PathBuf,
+}
+
+impl Request {
+    /// One workspace for each project root among the paths.
+    pub fn open(&self) -> Result<Vec<Workspace>> {
+        let current = current_folder()?;
+        let here = [PathBuf::from(".")];
+        let mut by_root: BTreeMap<PathBuf, Vec<PathBuf>> = BTreeMap::new();
+        let mut known_folders: FxHashMap<&Path, (PathBuf, PathBuf)> = FxHashMap::default();
+        for path in if self.paths.is_empty() {
+            &here[..]
+        } else {
+            &self.paths
+        } {
+            let context = || format!("cannot read {}", path.display());
+            let kind = path.symlink_metadata().with_context(context)?.file_type();
+            let (folder, name) = match path.parent().zip(path.file_name()) {
+                Some((folder, name)) if kind.is_file() || !path.is_dir() => (folder, Some(name)),
+                _ => (path.as_path(), None),
+            };
+            ensure!(
+                kind.is_file() || kind.is_dir() || kind.is_symlink(),
+                "{} is neither a file nor a folder",
+                path.display()
+            );
+            if !known_folders.contains_key(folder) {
+                let real = current.join(folder).canonicalize().with_context(context)?;
+                known_folders.insert(folder, (root_of(&real, &current), real));
+            }
+            let (root, folder) = &known_folders[folder];
+            let mut named = name.map_or(folder.clone(), |name| folder.join(name));
+            // A link stands for its target only inside the project, so that a fix keeps the link.
+            if kind.is_symlink() && name.is_some() {
+                let target = named
+                    .canonicalize()
+                    .ok()
+                    .filter(|real| real.starts_with(root));
+                named = target.unwrap_or(named);
+            }
+            by_root.entry(root.clone()).or_default().push(named);
+        }
+        let open = |(root, named): (PathBuf, Vec<_>)| Workspace::open(root, &named, self);
+        by_root.into_iter().map(open).collect()
+    }
+}
+
+fn current_folder() -> Result<PathBuf> {
+    Path::new(".")
+        .canonicalize()
+        .context("cannot read the current folder")
+}
+
+/// The root of the project that holds `folder`. Both paths are canonical.
+pub fn root_of(folder: &Path, current_folder: &Path) -> PathBuf {
+    let is_root =
+        |above: &&Path| above.join(config::FILE_NAME).exists() || above.join(".git").exists();
+    // The top of the file system holds every path, and is nobody's project.
+    let holds_it = folder.starts_with(current_folder) && current_folder.parent().is_some();
+    let fallback = if holds_it { current_folder } else { folder };
+    folder
+        .ancestors()
+        .find(is_root)
+        .unwrap_or(fallback)
+        .to_owned()
+}
+
+/// A file that the project itself names must not lead out of it.
+fn inside(root: &Path, relative: &str) -> Result<PathBuf> {
+    let path = root.join(relative);
+    let real = path
+        .canonicalize()
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(
+        real.starts_with(root),
+        "{} lies outside the project",
+        path.display()
+    );
+    Ok(path)
+}
+
+impl Workspace {
+    /// Checks the `named` files and folders, which lie in `root`. The request's paths are not used.
+    pub fn open(root: PathBuf, named: &[PathBuf], request: &Request) -> Result<Self> {
+        let config = match &request.config {
+            Some(path) => Config::read(path)?,
+            None if root.join(config::FILE_NAME).exists() => {
+                Config::read(&inside(&root, config::FILE_NAME)?)?
+            }
+            None => Config::default(),
+        };
+        let settings = Settings::new(&config, &request.selection)?;
+        let baseline = match (&request.baseline, &config.baseline) {
+            (Some(path), _) => Some(Baseline::read(path)?),
+            (None, Some(path)) if !request.no_baseline => {
+                let advice = || {
+                    format!(
+                        "the baseline is missing: write it with `buildlint check --write-baseline {path}`"
+                    )
+                };
+                ensure!(root.join(path).exists(), advice());
+                Some(Baseline::read(&inside(&root, path)?)?)
+            }
+            (None, _) => None,
+        };
+        let disk = Arc::new(Disk::open(&root, named.iter().map(PathBuf::as_path)));
+        let relative = |path: &PathBuf| path.strip_prefix(&root).ok().map(paths::from_native);
+        let scope = Scope::new(named.iter().filter_map(relative), settings.excluded.clone());
+        Ok(Self {
+            files: disk.clone(),
+            disk,
+            scope: Arc::new(scope),
+            settings: Arc::new(settings),
+            baseline: baseline.map(Arc::new),
+            progress: Arc::default(),
+            current_folder: current_folder()?,
+            root,
+        })
+    }
+
+    pub fn project(&self, overlay: &Overlay) -> Project {
+        Project::new(self.files.clone(), overlay.clone(), self.scope.clone())
+    }
+
+    /// A path of the project as the user sees it: relative to the current folder.
+    pub fn shown(&self, path: &str) -> String {
+        if self.root == self.current_folder {
+            return path.to_owned();
+        }
+        let absolute = self.root.join(path);
+        paths::from_native(
+            &pathdiff::diff_paths(&absolute, &self.current_folder).unwrap_or(absolute),
+        )
+    }
+}
