@@ -53,6 +53,9 @@ impl Dialect {
         Self::Spack,
     ];
 
+    /// The dialects that describe a build, as a package recipe does not.
+    pub const BUILD_SYSTEMS: &[Self] = &[Self::CMake, Self::Autoconf, Self::Automake, Self::Make];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::CMake => "cmake",

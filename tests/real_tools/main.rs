@@ -1,0 +1,69 @@
+//! Proof by the real tools, which `.ci/install-tools` installs: each hazard breaks a small
+//! project, and its remedy cures it.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+use libtest_mimic::{Arguments, Trial};
+
+use support::case::{self, Case, Proof, Remedy};
+use support::{Folder, text, tools};
+
+fn main() {
+    let mut trials = Vec::new();
+    for rule in support::catalogue() {
+        let id = text(&rule["id"]).to_owned();
+        let mut cases = case::read(&id);
+        cases.retain(|case| case.proof.is_some());
+        if cases.is_empty() && rule["group"] == "default" && rule["family"] != "reading" {
+            trials.push(trial(format!("{id}: says what it rests on"), move || {
+                let manual = support::manual(&id);
+                assert!(
+                    manual.contains("\n## Evidence\n"),
+                    "it needs a proof, or `## Evidence` in its manual"
+                );
+            }));
+        }
+        for case in cases {
+            trials.push(trial(case.title(), move || {
+                prove(&case, case.proof.as_ref().unwrap())
+            }));
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {
+    Trial::test(name, || {
+        test();
+        Ok(())
+    })
+}
+
+fn prove(case: &Case, proof: &Proof) {
+    let run = |folder: &Folder| {
+        let run = tools::run_script(folder.root(), &proof.tools, &proof.script);
+        (run.code == 0, run.stdout + &run.stderr)
+    };
+    let (passes, output) = run(&Folder::with(&case.files));
+    if case.marks.is_empty() {
+        return assert!(passes, "a quiet case must build:\n{output}");
+    }
+    assert!(!passes, "the hazard broke nothing:\n{output}");
+    if let Some(phrase) = &proof.fails_with {
+        assert!(
+            output.contains(phrase),
+            "it failed without `{phrase}`:\n{output}"
+        );
+    }
+    let cured = match case.remedy.expect("a proof needs a fix or a correction") {
+        Remedy::Corrected => Folder::with(case.remedied()),
+        Remedy::SafeFix | Remedy::UnsafeFix => {
+            let folder = Folder::with(&case.files);
+            folder.run(&format!("fix --unsafe-fixes --select {}", case.rule));
+            folder
+        }
+    };
+    let (passes, output) = run(&cured);
+    assert!(passes, "the remedy cured nothing:\n{output}");
+}
