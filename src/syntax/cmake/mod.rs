@@ -1,1 +1,114 @@
-//! The CMake language.
+//! The CMake language, as cmake-language(7) describes it.
+//!
+//! A file is a flat list of commands. The commands that open a block hold the index of the
+//! command that continues or closes it, so walking a file needs no tree.
+
+mod blocks;
+mod parser;
+mod parts;
+#[cfg(test)]
+mod tests;
+
+use compact_str::CompactString;
+
+use crate::source::{Source, Span};
+use crate::syntax::Problem;
+
+pub use parts::{Name, Part, Reference, Store};
+
+#[derive(Debug, Default)]
+pub struct Script<'a> {
+    pub commands: Vec<Command<'a>>,
+    /// Line and bracket comments, each with its `#`.
+    pub comments: Vec<Span>,
+    pub problems: Vec<Problem>,
+    /// Whether `configure_file` is meant to fill it in before it runs.
+    pub is_template: bool,
+    /// Placeholders that stand where a command would, such as `@PACKAGE_INIT@`.
+    pub inserts: Vec<Span>,
+}
+
+#[derive(Debug)]
+pub struct Command<'a> {
+    /// In lower case, because command names ignore case.
+    pub name: CompactString,
+    pub name_span: Span,
+    /// From the name to the closing parenthesis.
+    pub span: Span,
+    pub arguments: Vec<Argument<'a>>,
+    pub role: Role,
+}
+
+/// What a command does to the flow of a file.
+///
+/// An index equal to the number of commands stands for a block that is never closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Plain,
+    /// `if`, `elseif` or `else`, with the index of the next branch or the `endif`.
+    Branch {
+        next: usize,
+    },
+    /// `foreach`, `while`, `function`, `macro` or `block`, with the index of its end.
+    Open {
+        end: usize,
+    },
+    /// The end of a block, or a branch that belongs to no `if`.
+    Close,
+}
+
+#[derive(Debug)]
+pub struct Argument<'a> {
+    pub quoting: Quoting,
+    /// As written, without quotes or brackets.
+    pub text: &'a str,
+    /// With quotes or brackets.
+    pub span: Span,
+    /// Where `text` lies.
+    pub content: Span,
+    /// Empty when `text` holds no reference, escape or placeholder.
+    pub parts: Vec<Part<'a>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quoting {
+    /// Nested parentheses are unquoted arguments too.
+    Unquoted,
+    Quoted,
+    Bracket,
+}
+
+impl<'a> Argument<'a> {
+    pub fn is_quoted(&self) -> bool {
+        self.quoting != Quoting::Unquoted
+    }
+
+    /// The text, if evaluation leaves it as it is.
+    pub fn literal(&self) -> Option<&'a str> {
+        self.parts.is_empty().then_some(self.text)
+    }
+
+    /// Whether it is exactly this unquoted word.
+    pub fn is_word(&self, word: &str) -> bool {
+        !self.is_quoted() && self.text == word
+    }
+
+    /// The reference that makes up the whole argument, as in `${name}` or `"$ENV{name}"`.
+    pub fn lone_reference(&self) -> Option<&Reference<'a>> {
+        match self.parts.as_slice() {
+            [Part::Reference(reference)] => Some(reference),
+            _ => None,
+        }
+    }
+
+    /// Visits every reference, inner ones first.
+    pub fn for_each_reference<'s>(&'s self, visit: &mut impl FnMut(&'s Reference<'a>)) {
+        parts::for_each_reference(&self.parts, visit);
+    }
+}
+
+pub fn parse(source: &Source) -> Script<'_> {
+    let mut script = parser::parse(source);
+    blocks::link(&mut script);
+    script
+}

@@ -1,0 +1,184 @@
+//! The inside of an argument: text, escapes, references and placeholders.
+
+use crate::source::Span;
+use crate::syntax::NESTING_LIMIT;
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Part<'a> {
+    Text(&'a str, Span),
+    /// What a backslash sequence stands for. `\;` keeps its backslash, as in CMake.
+    Escape(&'a str, Span),
+    Reference(Reference<'a>),
+    /// `@name@` in a template.
+    Placeholder(&'a str, Span),
+    /// From a `${` that is never closed to the end of the argument. It fails when it runs.
+    Unclosed(Span),
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub struct Reference<'a> {
+    pub store: Store,
+    pub name: Name<'a>,
+    pub name_span: Span,
+    /// From `$` to `}`.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Store {
+    Variable,
+    Environment,
+    Cache,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Name<'a> {
+    Plain(&'a str),
+    Computed(Vec<Part<'a>>),
+}
+
+impl<'a> Reference<'a> {
+    /// The name, if it is spelled out and is not an environment variable's.
+    pub fn variable(&self) -> Option<&'a str> {
+        match self.name {
+            Name::Plain(name) if self.store != Store::Environment => Some(name),
+            _ => None,
+        }
+    }
+}
+
+pub(super) fn for_each_reference<'s, 'a>(
+    parts: &'s [Part<'a>],
+    visit: &mut impl FnMut(&'s Reference<'a>),
+) {
+    for part in parts {
+        if let Part::Reference(reference) = part {
+            if let Name::Computed(inner) = &reference.name {
+                for_each_reference(inner, visit);
+            }
+            visit(reference);
+        }
+    }
+}
+
+/// The length of the `@name@` that opens `text`.
+pub(super) fn placeholder_length(text: &[u8]) -> Option<usize> {
+    let name = text.strip_prefix(b"@")?;
+    let length = name
+        .iter()
+        .position(|byte| !byte.is_ascii_alphanumeric() && !b"_-.".contains(byte))?;
+    (length > 0 && name[length] == b'@').then_some(length + 2)
+}
+
+pub(super) struct TooDeep;
+
+/// Splits an argument's content. Plain text has no parts.
+pub(super) fn split(text: &str, span: Span, is_template: bool) -> Result<Vec<Part<'_>>, TooDeep> {
+    let mut splitter = Splitter {
+        text,
+        span,
+        is_template,
+        at: 0,
+    };
+    splitter.parts(0)
+}
+
+struct Splitter<'a> {
+    text: &'a str,
+    span: Span,
+    is_template: bool,
+    at: usize,
+}
+
+impl<'a> Splitter<'a> {
+    /// Reads to the end or, inside a reference, to the closing brace.
+    fn parts(&mut self, depth: usize) -> Result<Vec<Part<'a>>, TooDeep> {
+        let bytes = self.text.as_bytes();
+        let mut parts = Vec::new();
+        let mut text_start = self.at;
+        while let Some(&byte) = bytes.get(self.at) {
+            let start = self.at;
+            let part = match byte {
+                b'}' if depth > 0 => break,
+                b'$' => self.reference(depth)?,
+                b'\\' => self.escape(),
+                b'@' if self.is_template => self.placeholder(),
+                _ => None,
+            };
+            let Some(part) = part else {
+                self.at += 1;
+                continue;
+            };
+            self.push_text(&mut parts, text_start, start);
+            parts.push(part);
+            text_start = self.at;
+        }
+        if !parts.is_empty() {
+            self.push_text(&mut parts, text_start, self.at);
+        }
+        Ok(parts)
+    }
+
+    fn push_text(&self, parts: &mut Vec<Part<'a>>, start: usize, end: usize) {
+        if start < end {
+            let span = self.span.part(start..end);
+            parts.push(Part::Text(&self.text[start..end], span));
+        }
+    }
+
+    fn reference(&mut self, depth: usize) -> Result<Option<Part<'a>>, TooDeep> {
+        const OPENERS: [(&str, Store); 3] = [
+            ("${", Store::Variable),
+            ("$ENV{", Store::Environment),
+            ("$CACHE{", Store::Cache),
+        ];
+        let start = self.at;
+        let rest = &self.text[start..];
+        let Some(&(opener, store)) = OPENERS.iter().find(|(opener, _)| rest.starts_with(opener))
+        else {
+            return Ok(None);
+        };
+        if depth >= NESTING_LIMIT {
+            return Err(TooDeep);
+        }
+        self.at += opener.len();
+        let name_start = self.at;
+        let inner = self.parts(depth + 1)?;
+        if self.at == self.text.len() {
+            return Ok(Some(Part::Unclosed(self.span.part(start..self.at))));
+        }
+        let name_range = name_start..self.at;
+        self.at += 1;
+        Ok(Some(Part::Reference(Reference {
+            store,
+            name: match inner.is_empty() {
+                true => Name::Plain(&self.text[name_range.clone()]),
+                false => Name::Computed(inner),
+            },
+            name_span: self.span.part(name_range),
+            span: self.span.part(start..self.at),
+        })))
+    }
+
+    fn escape(&mut self) -> Option<Part<'a>> {
+        let start = self.at;
+        let escaped = self.text[start + 1..].chars().next()?;
+        self.at += 1 + escaped.len_utf8();
+        let meaning = match escaped {
+            'n' => "\n",
+            'r' => "\r",
+            't' => "\t",
+            '\n' => "",
+            ';' => "\\;",
+            _ => &self.text[start + 1..self.at],
+        };
+        Some(Part::Escape(meaning, self.span.part(start..self.at)))
+    }
+
+    fn placeholder(&mut self) -> Option<Part<'a>> {
+        let start = self.at;
+        self.at += placeholder_length(&self.text.as_bytes()[start..])?;
+        let name = &self.text[start + 1..self.at - 1];
+        Some(Part::Placeholder(name, self.span.part(start..self.at)))
+    }
+}
