@@ -50,7 +50,7 @@ impl Piece {
         }
     }
 
-    pub(super) fn part(&self, range: Range<usize>) -> Self {
+    pub fn part(&self, range: Range<usize>) -> Self {
         match self.kind {
             PieceKind::Written => {
                 Self::new(self.kind, &self.text[range.clone()], self.span.part(range))
