@@ -1,15 +1,163 @@
-//! The model of cmake files.
+//! The model of CMake projects.
+//!
+//! The evaluator runs a project as CMake would, but takes every branch that some build can take.
+//! Branches that the files themselves rule out, such as `if(0)`, have no calls; rules that need
+//! only a command's spelling find those through [`Model::commands`].
 
-use super::Visitor;
-use crate::project::Project;
-use crate::source::{Source, Span};
+mod call;
+mod evaluator;
+pub mod knowledge;
+mod names;
+mod policies;
+#[cfg(test)]
+mod tests;
+mod tree;
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+pub use call::{Call, Context, Item};
+pub use evaluator::{
+    BINARY_OPERATORS, UNARY_OPERATORS, check_result, constant_truth, is_flags_variable, source_path,
+};
+pub use names::{Names, is_condition, is_identifier};
+pub use policies::{Policies, Stated, VersionRange};
+pub use tree::read;
+
+use super::logic::Guard;
+use super::value::Word;
+use crate::source::{FileId, Source, Span};
+use crate::syntax::cmake::{self, Command, Script};
+use knowledge::StandardModule;
 
 pub struct Model<'a> {
-    pub project: &'a Project,
+    /// Whether the entry is a `CMakeLists.txt` that can be configured by itself. Otherwise some
+    /// unseen file runs first, and may have set or defined anything.
+    pub is_top_level: bool,
+    /// The files that ran, each once.
+    pub scripts: Vec<(FileId, &'a Script<'a>)>,
+    /// In the order of evaluation.
+    pub calls: Vec<Rc<Call<'a>>>,
+    pub targets: Vec<Target<'a>>,
+    pub packages: Vec<Package<'a>>,
+    pub includes: Vec<Include<'a>>,
+    pub templates: Vec<Template<'a>>,
+    /// The guards under which the configuration stops with an error.
+    pub failures: Vec<Guard>,
+    /// The calls that ran code which the model did not see, and so may define any variable,
+    /// command or target: an unknown command, a missing file, a download, a call past a bound.
+    /// Packages are not among them.
+    pub opaque_calls: Vec<Rc<Call<'a>>>,
+    /// Where each variable is first set, computed names too.
+    pub variables_set: FxHashMap<CompactString, Span>,
+    /// Where each variable is first read, computed names too.
+    pub variables_read: FxHashMap<CompactString, Span>,
+    calls_by_name: FxHashMap<&'a str, Vec<Rc<Call<'a>>>>,
+    targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
+    shared: &'a dyn tree::Scripts,
 }
 
-pub fn read(_project: &Project, _visitor: &dyn Visitor) {}
+pub struct Target<'a> {
+    /// It carries the guard, and may have unknown pieces.
+    pub name: Word,
+    pub kind: TargetKind,
+    pub call: Rc<Call<'a>>,
+}
 
-pub fn statements(_source: &Source) -> Vec<Span> {
-    Vec::new()
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TargetKind {
+    Executable,
+    Library,
+    Interface,
+    Imported,
+    Alias,
+    Custom,
+}
+
+/// A `find_package` or `find_dependency` with a known name.
+pub struct Package<'a> {
+    pub name: CompactString,
+    pub version: Option<Item>,
+    pub is_required: bool,
+    /// Whether its arguments rule out find modules.
+    pub is_config_only: bool,
+    /// The components that it must have, each with its guard.
+    pub components: Vec<Word>,
+    /// The project's own find module that answers it.
+    pub module: Option<FileId>,
+    pub call: Rc<Call<'a>>,
+}
+
+/// An `include`.
+pub struct Include<'a> {
+    pub found: Included,
+    pub call: Rc<Call<'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Included {
+    File(FileId),
+    Standard(StandardModule),
+    Unknown,
+}
+
+/// A file of the project that `configure_file` or `configure_package_config_file` reads.
+pub struct Template<'a> {
+    pub file: FileId,
+    pub call: Rc<Call<'a>>,
+}
+
+impl<'a> Model<'a> {
+    /// The calls of a standard command, by its name in lower case. Calls that reach a function of
+    /// the project with that name are left out.
+    pub fn calls_to(&self, name: &str) -> impl Iterator<Item = &Call<'a>> + use<'_, 'a> {
+        let calls = self.calls_by_name.get(name).into_iter().flatten();
+        calls.map(Rc::as_ref)
+    }
+
+    /// The calls of `if`, `elseif` and `while`.
+    pub fn conditions(&self) -> impl Iterator<Item = &Call<'a>> {
+        let names = ["if", "elseif", "while"].into_iter();
+        names.flat_map(|name| self.calls_to(name))
+    }
+
+    /// Every command of the build's files once, whether or not it runs.
+    pub fn commands(&self) -> impl Iterator<Item = &'a Command<'a>> {
+        self.scripts.iter().flat_map(|(_, script)| &script.commands)
+    }
+
+    /// The calls that led to `call`, innermost first.
+    pub fn callers(&self, call: &Call) -> impl Iterator<Item = &Call<'a>> + use<'_, 'a> {
+        let caller = |index: Option<usize>| Some(self.calls.get(index?)?.as_ref());
+        std::iter::successors(caller(call.context.caller), move |call| {
+            caller(call.context.caller)
+        })
+    }
+
+    /// Every definition of a target. They may exclude each other.
+    pub fn targets_named(&self, name: &str) -> impl Iterator<Item = &Target<'a>> + use<'_, 'a> {
+        let indices = self.targets_by_name.get(name).into_iter().flatten();
+        indices.map(|&index| &self.targets[index])
+    }
+
+    /// Whether code that the model did not see may have run before `call`.
+    pub fn is_opaque_before(&self, call: &Call) -> bool {
+        let first = self.opaque_calls.first();
+        !self.is_top_level || first.is_some_and(|opaque| opaque.index < call.index)
+    }
+
+    /// How all CMake files of the project use each name, those of other builds too.
+    pub fn names(&self) -> &'a Names {
+        self.shared.names()
+    }
+}
+
+pub fn statements(source: &Source) -> Vec<Span> {
+    let script = cmake::parse(source);
+    let commands = script.commands.iter().map(|command| command.span);
+    let fields = script.fields.iter().map(|field| field.span);
+    commands.chain(fields).collect()
 }

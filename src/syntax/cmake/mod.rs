@@ -6,6 +6,7 @@
 mod blocks;
 mod parser;
 mod parts;
+mod pkg_config;
 #[cfg(test)]
 mod tests;
 
@@ -15,6 +16,7 @@ use crate::source::{Source, Span};
 use crate::syntax::Problem;
 
 pub use parts::{Name, Part, Reference, Store};
+pub use pkg_config::Field;
 
 #[derive(Debug, Default)]
 pub struct Script<'a> {
@@ -26,6 +28,8 @@ pub struct Script<'a> {
     pub is_template: bool,
     /// Placeholders that stand where a command would, such as `@PACKAGE_INIT@`.
     pub inserts: Vec<Span>,
+    /// The lines of a pkg-config template, which has no commands.
+    pub fields: Vec<Field<'a>>,
 }
 
 #[derive(Debug)]
@@ -108,6 +112,9 @@ impl<'a> Argument<'a> {
 }
 
 pub fn parse(source: &Source) -> Script<'_> {
+    if pkg_config::is_pkg_config_template(&source.path) {
+        return pkg_config::parse(source);
+    }
     let mut script = parser::parse(source);
     blocks::link(&mut script);
     script

@@ -1,0 +1,285 @@
+//! Directories, included files, projects and policies.
+
+use std::rc::Rc;
+
+use compact_str::format_compact;
+
+use super::flow::ExitKind;
+use super::{BUDGET_PER_COMMAND, DEPTH_LIMIT, Evaluator};
+use crate::model::cmake::knowledge::{Policy, StandardModule};
+use crate::model::cmake::{Call, Context, Include, Included, Item, Stated, Template, VersionRange};
+use crate::model::logic::{Guard, Truth};
+use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
+use crate::project::paths;
+use crate::source::{FileId, Span};
+
+/// The unknown pieces that stand for the root of the linted tree. `CMAKE_SOURCE_DIR` has its own,
+/// because it names another folder when the project is embedded.
+pub(super) const SOURCE_ROOT: &str = "<source>";
+pub(super) const TOP_ROOT: &str = "<top source>";
+const BINARY_ROOT: &str = "<binary>";
+
+/// A file runs at most this many times.
+const RUN_LIMIT: usize = 24;
+
+#[derive(Default)]
+pub(super) struct Runs {
+    count: usize,
+    is_running: bool,
+    /// The guards under which it passed its `include_guard()`.
+    guarded: Vec<Guard>,
+}
+
+/// The path in the project that a word names, if it is known. A relative one starts from `folder`.
+pub fn source_path(word: &Word, folder: Option<&str>) -> Option<String> {
+    let (first, pattern) = (word.pieces.first()?, word.pattern());
+    let (folder, relative) = match (first.kind, first.text.as_str()) {
+        (PieceKind::Unknown, SOURCE_ROOT | TOP_ROOT) => ("", pattern[1..].trim_start_matches('/')),
+        _ => (folder?, pattern.as_ref()),
+    };
+    paths::join(folder, relative).filter(|_| !relative.contains([UNKNOWN, '$']))
+}
+
+fn path_value(root: &str, path: &str, span: Span) -> Value {
+    let root = Value::unknown(root, span);
+    match path {
+        "" => root,
+        _ => Value::join([root, Value::computed(&format_compact!("/{path}"), span)]),
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// The value of one of the variables that say where the current code lies.
+    pub(super) fn current_path(&self, name: &str, span: Span) -> Option<Value> {
+        let (directory, list_file) = (self.context.directory.as_deref(), self.context.list_file);
+        let (root, path) = match name.strip_prefix("CMAKE_")? {
+            "SOURCE_DIR" => (TOP_ROOT, self.top_folder?),
+            "CURRENT_SOURCE_DIR" => (SOURCE_ROOT, directory?),
+            "CURRENT_BINARY_DIR" => (BINARY_ROOT, directory?),
+            "CURRENT_LIST_DIR" if !self.context.is_uncalled => {
+                (SOURCE_ROOT, self.project.folder(list_file))
+            }
+            "CURRENT_LIST_FILE" if !self.context.is_uncalled => {
+                (SOURCE_ROOT, self.project.path(list_file))
+            }
+            "CURRENT_FUNCTION_LIST_DIR" => (SOURCE_ROOT, self.project.folder(span.file)),
+            _ => return None,
+        };
+        Some(path_value(root, path, span))
+    }
+
+    pub(super) fn run_file(&mut self, file: FileId) {
+        let Some(script) = self.model.shared.script(file) else {
+            return;
+        };
+        let runs = self.runs.entry(file).or_default();
+        if runs.count == 0 {
+            self.model.scripts.push((file, script));
+            self.budget += BUDGET_PER_COMMAND * script.commands.len();
+        }
+        runs.count += 1;
+        runs.is_running = true;
+        let (outer, first_exit) = (self.guard.clone(), self.exits.len());
+        let outer_arguments = self.variables.macro_arguments.take();
+        self.run(script, 0..script.commands.len());
+        self.variables.macro_arguments = outer_arguments;
+        self.exits.truncate(first_exit);
+        self.guard = outer;
+        self.runs.entry(file).or_default().is_running = false;
+    }
+
+    /// Runs a file for `call`, unless a bound forbids it.
+    pub(super) fn enter_file(&mut self, call: &Rc<Call<'a>>, file: FileId) {
+        let limit = if self.is_over_budget() { 1 } else { RUN_LIMIT };
+        let is_spent = |runs: &Runs| runs.is_running || runs.count >= limit;
+        if self.runs.get(&file).is_some_and(is_spent) {
+            return;
+        }
+        let script = self.model.shared.script(file);
+        if self.depth > DEPTH_LIMIT || script.is_none_or(|script| !script.problems.is_empty()) {
+            self.model.opaque_calls.push(call.clone());
+        }
+        if self.depth > DEPTH_LIMIT {
+            return;
+        }
+        let caller = self.context.clone();
+        let context = self.context_mut();
+        context.list_file = file;
+        context.caller = Some(call.index);
+        self.run_file(file);
+        let policies = self.context.policies.clone();
+        self.leave(caller);
+        if call.has("NO_POLICY_SCOPE") {
+            self.context_mut().policies = policies;
+        }
+    }
+
+    /// Returns to the caller's context, keeping what holds for the rest of its directory.
+    pub(super) fn leave(&mut self, caller: Rc<Context>) {
+        let inner = std::mem::replace(&mut self.context, caller);
+        let version = |context: &Context| context.policies.minimum.map(|stated| stated.version);
+        if version(&inner) > version(&self.context) {
+            self.context_mut().policies.require(inner.policies.minimum);
+        }
+        if inner.project_folder != self.context.project_folder {
+            self.context_mut().project_folder = inner.project_folder.clone();
+        }
+        if inner.policies.is_stated && !self.context.policies.is_stated {
+            self.context_mut().policies.state(None);
+        }
+    }
+
+    /// Returns whether the rest of the file runs.
+    pub(super) fn include_guard(&mut self, call: &Call) -> bool {
+        let guarded = &mut self.runs.entry(call.span().file).or_default().guarded;
+        let is_repeat = guarded.iter().any(|earlier| call.guard.is_within(earlier));
+        if is_repeat {
+            self.exit(ExitKind::Return, call.span());
+        } else {
+            guarded.push(call.guard.among_survivors().clone());
+        }
+        !is_repeat
+    }
+
+    fn find_file(&self, word: &Word) -> Option<FileId> {
+        let list_folder = self.project.folder(self.context.list_file);
+        let folder = self.context.directory.as_deref().unwrap_or(list_folder);
+        self.project.find("", &source_path(word, Some(folder))?)
+    }
+
+    /// The project's own `name.cmake` in `CMAKE_MODULE_PATH`.
+    pub(super) fn find_module(&self, name: &str) -> Option<FileId> {
+        let file_name = format_compact!("{name}.cmake");
+        let search_path = self.variables.get("CMAKE_MODULE_PATH");
+        let words = search_path.map(|path| path.words(&self.guard, Separators::Semicolons));
+        let directory = self.context.directory.as_deref();
+        let folders = words
+            .iter()
+            .flatten()
+            .filter_map(|word| source_path(word, directory));
+        // A file that nothing includes most likely shares its folder with the modules it uses.
+        let beside = self.project.folder(self.context.list_file);
+        let mut folders = folders.chain((!self.model.is_top_level).then(|| beside.to_owned()));
+        folders.find_map(|folder| self.project.find(&folder, &file_name))
+    }
+
+    pub(super) fn include(&mut self, call: &Rc<Call<'a>>) {
+        let outer = self.guard.clone();
+        for word in call.items().first().map(Item::words).unwrap_or_default() {
+            let name = word.literal().unwrap_or_default();
+            let file = self.find_module(&name).or_else(|| self.find_file(&word));
+            let standard = StandardModule::named(name.trim_end_matches(".cmake"));
+            let found = file
+                .map(Included::File)
+                .or(standard.map(Included::Standard));
+            let found = found.unwrap_or(Included::Unknown);
+            let call = call.clone();
+            self.guard = word.guard.clone();
+            match found {
+                Included::File(file) => self.enter_file(&call, file),
+                Included::Standard(module) => self.load_standard_module(module, &call),
+                Included::Unknown => self.model.opaque_calls.push(call.clone()),
+            }
+            self.model.includes.push(Include { found, call });
+        }
+        self.guard = outer;
+        if let Some(result) = call.after("RESULT_VARIABLE") {
+            self.assign_probe(result);
+        }
+    }
+
+    fn load_standard_module(&mut self, module: StandardModule, call: &Call) {
+        if module.name() == "CTest" {
+            self.declare_switch("BUILD_TESTING", Truth::Yes, call.span());
+        } else if let Some(package) = module.name().strip_prefix("Find") {
+            self.note_package(package, call.span());
+        }
+    }
+
+    pub(super) fn add_subdirectory(&mut self, call: &Rc<Call<'a>>, folder: Option<&Item>) {
+        let (outer, caller) = (self.guard.clone(), self.context.clone());
+        for word in folder.map(Item::words).unwrap_or_default() {
+            let folder = source_path(&word, caller.directory.as_deref());
+            let list = |folder: &String| self.project.find(folder, "CMakeLists.txt");
+            let Some(file) = folder.as_ref().and_then(list) else {
+                self.model.opaque_calls.push(call.clone());
+                continue;
+            };
+            self.guard = word.guard.clone();
+            self.context_mut().directory = Some(self.project.folder(file).into());
+            self.variables.push_scope(&self.guard);
+            self.enter_file(call, file);
+            self.use_flags_variables();
+            self.variables.pop_scope();
+            self.context = caller.clone();
+        }
+        self.guard = outer;
+    }
+
+    pub(super) fn configure_file(&mut self, call: &Rc<Call<'a>>) {
+        for word in call.items().first().map(Item::words).unwrap_or_default() {
+            if let Some(file) = self.find_file(&word) {
+                let call = call.clone();
+                self.model.templates.push(Template { file, call });
+            }
+        }
+    }
+
+    pub(super) fn project_command(&mut self, call: &Call) {
+        let (Some(name), span) = (call.items().first(), call.span()) else {
+            return;
+        };
+        self.assign("PROJECT_NAME", name.value.clone(), span);
+        let folder = self.context.directory.clone();
+        let prefixes = ["PROJECT"].into_iter().chain(name.text());
+        for prefix in prefixes {
+            let mut set = |suffix: &str, value: Value| {
+                self.assign(&format_compact!("{prefix}_{suffix}"), value, span);
+            };
+            if let Some(folder) = &folder {
+                set("SOURCE_DIR", path_value(SOURCE_ROOT, folder, span));
+                set("BINARY_DIR", path_value(BINARY_ROOT, folder, span));
+            }
+            if let Some(version) = call.after("VERSION") {
+                set("VERSION", version.value.clone());
+            }
+        }
+        let list_folder = || self.project.folder(call.span().file).into();
+        self.context_mut().project_folder = Some(folder.unwrap_or_else(list_folder));
+    }
+
+    pub(super) fn policy_command(&mut self, call: &Call) {
+        match call.text(0) {
+            Some("PUSH") => self.saved_policies.push(self.context.policies.clone()),
+            Some("POP") => {
+                if let Some(mut saved) = self.saved_policies.pop() {
+                    saved.require(self.context.policies.minimum);
+                    self.context_mut().policies = saved;
+                }
+            }
+            Some("GET") => (call.items_from(2).iter()).for_each(|output| self.assign_probe(output)),
+            Some("SET") => {
+                let is_new = call
+                    .text(2)
+                    .map_or(Truth::Unknown, |it| (it == "NEW").into());
+                if let Some(policy) = call.text(1).and_then(Policy::named) {
+                    self.context_mut().policies.choose(policy, is_new);
+                }
+            }
+            _ => {
+                let Some(item) = call.after("VERSION") else {
+                    return;
+                };
+                let span = item.span();
+                let stated = |version| Stated { version, span };
+                let pattern = item.pattern().unwrap_or_default();
+                // The maximum may be `${CMAKE_VERSION}` while the minimum is known.
+                let minimum = pattern.split("...").next().and_then(VersionRange::parse);
+                let range = VersionRange::parse(&pattern);
+                let policies = &mut self.context_mut().policies;
+                policies.require(minimum.map(|range| stated(range.minimum)));
+                policies.state(range.map(|range| stated(range.policy_version())));
+            }
+        }
+    }
+}

@@ -1,0 +1,297 @@
+//! Branches, loops and early exits.
+
+use std::ops::Range;
+
+use super::Evaluator;
+use crate::model::cmake::{Call, Item};
+use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
+use crate::model::value::{PieceKind, Separators, Value, Word};
+use crate::source::Span;
+use crate::syntax::cmake::{Role, Script};
+
+/// A loop runs for this many of its items, and once more for the rest.
+const ITERATION_LIMIT: usize = 48;
+/// A guard keeps this many fatal tests. [`crate::model::cmake::Model::failures`] has them all.
+const FAILURE_LIMIT: usize = 16;
+
+pub(super) struct Exit {
+    pub kind: ExitKind,
+    guard: Guard,
+    span: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum ExitKind {
+    Return,
+    Break,
+    Continue,
+    Failure,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Returns whether any build gets to the end of the range.
+    pub(super) fn run(&mut self, script: &'a Script<'a>, range: Range<usize>) -> bool {
+        self.depth += 1;
+        let (mut index, mut goes_on) = (range.start, true);
+        while goes_on && index < range.end {
+            let command = &script.commands[index];
+            (goes_on, index) = match command.role {
+                Role::Plain => (self.run_command(command), index + 1),
+                Role::Close => (true, index + 1),
+                Role::Branch { .. } => self.run_branches(script, index..range.end),
+                Role::Open { end } => (self.run_block(script, index, end), end),
+            };
+        }
+        self.depth -= 1;
+        goes_on
+    }
+
+    /// Runs the `if` that opens `range`. Also returns the index of its end.
+    fn run_branches(&mut self, script: &'a Script<'a>, range: Range<usize>) -> (bool, usize) {
+        let (outer, first_exit) = (self.guard.clone(), self.exits.len());
+        let mut untaken = Some(outer.clone());
+        let (mut index, mut goes_on) = (range.start, false);
+        while index < range.end
+            && let Role::Branch { next } = script.commands[index].role
+        {
+            if let Some(guard) = untaken.take() {
+                self.guard = guard;
+                let taken;
+                (taken, untaken) = match &script.commands[index] {
+                    command if command.name == "else" => (Some(self.guard.clone()), None),
+                    command => {
+                        let call = self.record(command);
+                        self.sides(&call)
+                    }
+                };
+                if let Some(taken) = taken {
+                    self.guard = taken;
+                    goes_on |= self.run(script, index + 1..next);
+                }
+            }
+            index = next;
+        }
+        self.resume(outer, first_exit);
+        (goes_on || untaken.is_some(), index)
+    }
+
+    /// The guards under which a condition holds and fails, where it can.
+    fn sides(&mut self, call: &Call) -> (Option<Guard>, Option<Guard>) {
+        let condition = call.condition.get_or_init(|| self.condition(call.items()));
+        match condition.as_constant() {
+            Some(true) => (Some(self.guard.clone()), None),
+            Some(false) => (None, Some(self.guard.clone())),
+            None => {
+                let (setting, span) = (self.setting(call, condition), call.span());
+                let sides = self
+                    .guard
+                    .split_on_setting(condition.clone(), span, setting);
+                (Some(sides.0), Some(sides.1))
+            }
+        }
+    }
+
+    /// Goes on after a block, in the builds that did not leave through one of its exits.
+    pub(super) fn resume(&mut self, outer: Guard, first_exit: usize) {
+        self.guard = outer;
+        let exits = &self.exits[first_exit..];
+        self.work += exits.len();
+        for exit in exits {
+            let kind = match exit.kind {
+                ExitKind::Failure if !is_worth_keeping(exit, &self.guard) => continue,
+                ExitKind::Failure => BranchKind::AfterFailure,
+                _ => BranchKind::AfterReturn,
+            };
+            self.guard = self.guard.after_exit(&exit.guard, kind, exit.span);
+        }
+    }
+
+    pub(super) fn drop_exits(&mut self, first_exit: usize, kind: ExitKind) {
+        let dropped = self
+            .exits
+            .extract_if(first_exit.., |exit| exit.kind == kind);
+        dropped.for_each(drop);
+    }
+
+    /// Returns whether the next command runs.
+    pub(super) fn exit_command(&mut self, call: &Call) -> bool {
+        let kind = match call.name() {
+            "return" => ExitKind::Return,
+            "break" => ExitKind::Break,
+            "continue" => ExitKind::Continue,
+            _ if is_fatal(call) => ExitKind::Failure,
+            _ => return true,
+        };
+        if kind == ExitKind::Return {
+            self.propagate(call);
+        }
+        if kind == ExitKind::Failure {
+            // A project that always fails is likelier misread than real, so the rest is checked.
+            if self.guard.is_unconditional() {
+                return true;
+            }
+            self.model.failures.push(self.guard.clone());
+        }
+        self.exit(kind, call.span());
+        false
+    }
+
+    pub(super) fn exit(&mut self, kind: ExitKind, span: Span) {
+        let guard = self.guard.clone();
+        self.exits.push(Exit { kind, guard, span });
+    }
+
+    fn run_block(&mut self, script: &'a Script<'a>, index: usize, end: usize) -> bool {
+        let call = self.record(&script.commands[index]);
+        let body = index + 1..end;
+        match call.name() {
+            "function" | "macro" => self.define_routine(call, script, body),
+            "foreach" => return self.run_foreach(&call, script, body),
+            "while" => self.run_while(&call, script, body),
+            _ if call.has("SCOPE_FOR") && !call.has("VARIABLES") => return self.run(script, body),
+            _ => {
+                let policies = self.context.policies.clone();
+                self.variables.push_scope(&self.guard);
+                let goes_on = self.run(script, body);
+                self.propagate(&call);
+                self.variables.pop_scope();
+                self.context_mut().policies = policies;
+                return goes_on;
+            }
+        }
+        true
+    }
+
+    /// Runs the body once, as any of its rounds.
+    fn run_while(&mut self, call: &Call, script: &'a Script<'a>, body: Range<usize>) {
+        let (outer, first_exit) = (self.guard.clone(), self.exits.len());
+        call.condition.get_or_init(|| self.condition(call.items()));
+        self.forget_loop_state(script, body.clone());
+        self.guard = self.maybe("the loop runs", call.span());
+        self.run(script, body.clone());
+        self.drop_exits(first_exit, ExitKind::Continue);
+        self.drop_exits(first_exit, ExitKind::Break);
+        self.resume(outer, first_exit);
+        self.forget_loop_state(script, body);
+    }
+
+    /// Makes the plain values that a loop's body changes unknown.
+    fn forget_loop_state(&mut self, script: &'a Script<'a>, body: Range<usize>) {
+        self.work += body.len();
+        for command in &script.commands[body] {
+            let position = match command.name.as_str() {
+                "set" => 0,
+                "math" | "list" => 1,
+                _ => continue,
+            };
+            if let Some(name) = command.arguments.get(position) {
+                self.forget_if_plain(name.text, name.span);
+            }
+        }
+    }
+
+    fn run_foreach(&mut self, call: &Call, script: &'a Script<'a>, body: Range<usize>) -> bool {
+        let name = call.text(0).unwrap_or_default();
+        let unknown = Value::unknown(name, call.span());
+        let mut words = self
+            .loop_words(call)
+            .unwrap_or_else(|| unknown.words(&self.guard, Separators::None));
+        let limit = if self.is_over_budget() {
+            0
+        } else {
+            ITERATION_LIMIT
+        };
+        if words.len() > limit {
+            words.truncate(limit);
+            words.extend(unknown.single(&self.guard));
+        }
+        let (outer, first_exit) = (self.guard.clone(), self.exits.len());
+        let saved = self.variables.bind(name, None);
+        let mut goes_on = true;
+        for (round, word) in words.iter().enumerate() {
+            if round > 0 && self.is_over_budget() {
+                break;
+            }
+            let (before, round_exit) = (self.guard.clone(), self.exits.len());
+            self.guard = before.and(&word.guard);
+            let mut value = Value::from(word);
+            if let [piece] = &word.pieces[..]
+                && piece.kind == PieceKind::Unknown
+            {
+                // One round stands for however many the unknown list gives.
+                self.forget_loop_state(script, body.clone());
+                self.guard = self.maybe("the loop runs", call.span());
+                value = self.derived(name, &value, call.span());
+            }
+            let is_certain = self.guard.is(&before);
+            self.variables.bind(name, Some(Some(value)));
+            let is_finished = self.run(script, body.clone());
+            let has = |kind| {
+                self.exits[round_exit..]
+                    .iter()
+                    .any(|exit| exit.kind == kind)
+            };
+            let is_last = is_certain && !is_finished && !has(ExitKind::Continue);
+            self.drop_exits(round_exit, ExitKind::Continue);
+            if is_last {
+                let mut exits = self.exits[first_exit..].iter();
+                goes_on = exits.any(|exit| exit.kind == ExitKind::Break);
+                break;
+            }
+            self.drop_exits(round_exit, ExitKind::Failure);
+            self.resume(before, round_exit);
+        }
+        self.variables.bind(name, saved);
+        self.drop_exits(first_exit, ExitKind::Break);
+        self.resume(outer, first_exit);
+        goes_on
+    }
+
+    /// The items that a `foreach` goes through, unless it counts or zips.
+    fn loop_words(&mut self, call: &Call) -> Option<Vec<Word>> {
+        if call.text(1) == Some("RANGE") || call.has("ZIP_LISTS") {
+            return None;
+        }
+        let whole = |item: &Item| match item.is_quoted {
+            true => item.value.words(&call.guard, Separators::None),
+            false => item.words(),
+        };
+        if call.text(1) != Some("IN") {
+            return Some(call.items_from(1).iter().flat_map(whole).collect());
+        }
+        let (mut words, mut names_lists) = (Vec::new(), false);
+        for item in call.items_from(2) {
+            match item.keyword() {
+                Some(keyword @ ("LISTS" | "ITEMS")) => names_lists = keyword == "LISTS",
+                _ if names_lists => {
+                    let list = self.read(item.text()?, item.origin);
+                    words.extend(list.words(&call.guard, Separators::Semicolons));
+                }
+                _ => words.extend(whole(item)),
+            }
+        }
+        Some(words)
+    }
+
+    /// The guard of what happens on some machines, for a reason that has no name in the project.
+    fn maybe(&mut self, reason: &str, span: Span) -> Guard {
+        let condition: Condition = self.inputs.fresh_probe(reason);
+        self.guard.split(condition, span).0
+    }
+}
+
+fn is_fatal(call: &Call) -> bool {
+    let mode = call.values.first().and_then(Value::as_piece);
+    mode.is_some_and(|mode| matches!(mode.text.as_str(), "FATAL_ERROR" | "SEND_ERROR"))
+}
+
+fn is_worth_keeping(failure: &Exit, guard: &Guard) -> bool {
+    let failures = guard
+        .branches()
+        .filter(|b| b.kind == BranchKind::AfterFailure);
+    let limits_cmake = |atom: &Atom, _| matches!(atom, Atom::VersionAtLeast(Tool::CMake, _));
+    match failures.count() {
+        0..FAILURE_LIMIT => true,
+        count => count < 2 * FAILURE_LIMIT && failure.guard.has_atom(limits_cmake),
+    }
+}

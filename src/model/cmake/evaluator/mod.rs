@@ -1,0 +1,232 @@
+//! Runs a CMake project symbolically.
+
+mod atoms;
+mod condition;
+mod files;
+mod flow;
+mod generator_expressions;
+mod lists;
+mod options;
+mod outputs;
+mod packages;
+mod probes;
+mod routines;
+mod strings;
+mod targets;
+mod usage;
+mod variables;
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use atoms::constant_truth;
+pub use condition::{BINARY_OPERATORS, UNARY_OPERATORS};
+pub use files::source_path;
+pub use probes::check_result;
+pub use usage::is_flags_variable;
+
+use super::knowledge::StandardCommand;
+use super::tree::{Scripts, is_directory_list};
+use super::{Call, Context, Model, Policies};
+use crate::model::facts::{self, Facts};
+use crate::model::logic::Guard;
+use crate::project::Project;
+use crate::source::FileId;
+use crate::syntax::cmake::Command;
+
+/// Work that any build may do. A call costs 1, and more when its arguments are large.
+const BASE_BUDGET: usize = 100_000;
+/// More work for each command of each file that the build reaches. Past its budget a build runs
+/// nothing twice, so its time stays linear in its size.
+const BUDGET_PER_COMMAND: usize = 20;
+/// Files and routines are not entered from inside this many blocks, files and routines.
+const DEPTH_LIMIT: usize = 120;
+
+struct Evaluator<'a> {
+    project: &'a Project,
+    model: Model<'a>,
+    facts: Facts,
+    guard: Guard,
+    context: Rc<Context>,
+    variables: variables::Variables,
+    inputs: atoms::Inputs,
+    routines: routines::Routines<'a>,
+    /// The early exits inside the blocks that are still open.
+    exits: Vec<flow::Exit>,
+    runs: FxHashMap<FileId, files::Runs>,
+    /// The indices in `facts.assignments` of those to each flags variable.
+    flag_assignments: FxHashMap<CompactString, Vec<usize>>,
+    saved_policies: Vec<Policies>,
+    /// The names of the packages that were looked for, in upper case.
+    package_prefixes: FxHashSet<CompactString>,
+    /// The folder that `CMAKE_SOURCE_DIR` names, if that is known.
+    top_folder: Option<&'a str>,
+    depth: usize,
+    work: usize,
+    budget: usize,
+}
+
+pub(super) fn evaluate<'a>(
+    project: &'a Project,
+    shared: &'a dyn Scripts,
+    entry: FileId,
+) -> (Model<'a>, Facts) {
+    let folder = project.folder(entry);
+    let is_list = is_directory_list(project.path(entry));
+    let has_project = |file| {
+        let mut commands = shared.script(file).into_iter().flat_map(|s| &s.commands);
+        commands.any(|command| command.name == "project")
+    };
+    let is_top_level = is_list && (folder.is_empty() || has_project(entry));
+    let mut evaluator = Evaluator {
+        project,
+        model: Model {
+            is_top_level,
+            scripts: Vec::new(),
+            calls: Vec::new(),
+            targets: Vec::new(),
+            packages: Vec::new(),
+            includes: Vec::new(),
+            templates: Vec::new(),
+            failures: Vec::new(),
+            opaque_calls: Vec::new(),
+            variables_set: FxHashMap::default(),
+            variables_read: FxHashMap::default(),
+            calls_by_name: FxHashMap::default(),
+            targets_by_name: FxHashMap::default(),
+            shared,
+        },
+        facts: Facts::default(),
+        guard: Guard::default(),
+        context: Rc::new(Context {
+            directory: is_list.then(|| folder.into()),
+            list_file: entry,
+            policies: Policies::default(),
+            project_folder: None,
+            caller: None,
+            is_uncalled: false,
+        }),
+        variables: variables::Variables::new(),
+        inputs: atoms::Inputs::default(),
+        routines: routines::Routines::default(),
+        exits: Vec::new(),
+        runs: FxHashMap::default(),
+        flag_assignments: FxHashMap::default(),
+        saved_policies: Vec::new(),
+        package_prefixes: FxHashSet::default(),
+        top_folder: is_top_level.then_some(folder),
+        depth: 0,
+        work: 0,
+        budget: BASE_BUDGET,
+    };
+    evaluator.run_file(entry);
+    evaluator.use_flags_variables();
+    evaluator.run_uncalled_routines();
+    evaluator.use_unread_variables();
+    evaluator.use_pkg_config_fields(entry);
+    (evaluator.model, evaluator.facts)
+}
+
+impl<'a> Evaluator<'a> {
+    fn is_over_budget(&self) -> bool {
+        self.work > self.budget
+    }
+
+    fn context_mut(&mut self) -> &mut Context {
+        Rc::make_mut(&mut self.context)
+    }
+
+    /// Expands a command's arguments and adds its call to the model.
+    fn record(&mut self, command: &'a Command<'a>) -> Rc<Call<'a>> {
+        let values: Box<[_]> = command.arguments.iter().map(|a| self.expand(a)).collect();
+        let weight: usize = values.iter().map(|value| value.weight() as usize).sum();
+        self.work += 1 + weight / 16;
+        let call = Rc::new(Call {
+            index: self.model.calls.len(),
+            command,
+            values,
+            guard: self.guard.clone(),
+            context: self.context.clone(),
+            is_project_routine: self.routines.answers(&command.name),
+            condition: OnceCell::new(),
+            items: OnceCell::new(),
+        });
+        self.model.calls.push(call.clone());
+        if !call.is_project_routine {
+            let calls = self.model.calls_by_name.entry(&command.name).or_default();
+            calls.push(call.clone());
+        }
+        let source = self.project.source_of(command.span);
+        self.facts.commands.push(facts::Command {
+            name: source.slice(command.name_span).into(),
+            span: command.name_span,
+            guard: self.guard.clone(),
+        });
+        call
+    }
+
+    /// Runs a command that opens no block. Returns whether the next one runs too.
+    fn run_command(&mut self, command: &'a Command<'a>) -> bool {
+        let call = &self.record(command);
+        if call.is_project_routine {
+            return self.call_routine(call);
+        }
+        // A routine that replaces a command reaches the original through an underscore.
+        let name = match call.name().strip_prefix('_') {
+            Some(original) if self.routines.is_defined(original) => original,
+            _ => call.name(),
+        };
+        match name {
+            "return" | "break" | "continue" | "message" => return self.exit_command(call),
+            "include_guard" => return self.include_guard(call),
+            "set" => self.set_command(call),
+            "unset" => self.unset_command(call),
+            "list" => self.list_command(call),
+            "string" => self.string_command(call),
+            "option" => self.option_command(call),
+            "cmake_dependent_option" => self.dependent_option(call),
+            "cmake_parse_arguments" => self.parse_arguments(call),
+            "cmake_minimum_required" | "cmake_policy" => self.policy_command(call),
+            "project" => self.project_command(call),
+            "include" => self.include(call),
+            "add_subdirectory" => self.add_subdirectory(call, call.items().first()),
+            "subdirs" => {
+                (call.items().iter()).for_each(|dir| self.add_subdirectory(call, Some(dir)))
+            }
+            "configure_file" | "configure_package_config_file" => self.configure_file(call),
+            "find_package" | "find_dependency" => self.find_package(call),
+            "find_package_handle_standard_args" => self.mark_found(call),
+            _ => {
+                self.add_target(name, call);
+                let is_known = self.use_arguments(name, call)
+                    || self.probe(name, call)
+                    || self.assign_outputs(name, call);
+                if !is_known {
+                    self.other_command(name, call);
+                }
+            }
+        }
+        true
+    }
+
+    fn other_command(&mut self, name: &str, call: &Rc<Call<'a>>) {
+        let standard = StandardCommand::named(name);
+        let runs_other_code = matches!(name, "cmake_language" | "fetchcontent_makeavailable");
+        if standard.is_none() {
+            self.guess_option(call);
+        }
+        if standard.is_none() || runs_other_code {
+            self.run_unseen(call);
+        } else if standard.and_then(StandardCommand::module).is_some() {
+            self.forget_possible_outputs(call);
+        }
+    }
+
+    fn run_unseen(&mut self, call: &Rc<Call<'a>>) {
+        self.model.opaque_calls.push(call.clone());
+        self.forget_possible_outputs(call);
+    }
+}

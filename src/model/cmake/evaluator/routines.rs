@@ -1,0 +1,290 @@
+//! Functions, macros and `cmake_parse_arguments`.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use compact_str::{CompactString, format_compact};
+use rustc_hash::FxHashMap;
+
+use super::flow::ExitKind;
+use super::variables::list_of;
+use super::{DEPTH_LIMIT, Evaluator};
+use crate::model::cmake::{Call, Item};
+use crate::model::logic::Condition;
+use crate::model::value::{Piece, PieceKind, Value};
+use crate::syntax::cmake::Script;
+
+/// A routine runs this many times whatever its size. Later calls count as unseen code once they
+/// have cost [`REPEAT_BUDGET`], so that one helper cannot use up the whole build's budget.
+const FREE_RUNS: usize = 8;
+const REPEAT_BUDGET: usize = 20_000;
+/// `ARGV0` and its kin are set for this many arguments.
+const NUMBERED_ARGUMENTS: [&str; 10] = [
+    "ARGV0", "ARGV1", "ARGV2", "ARGV3", "ARGV4", "ARGV5", "ARGV6", "ARGV7", "ARGV8", "ARGV9",
+];
+
+#[derive(Default)]
+pub(super) struct Routines<'a> {
+    all: Vec<Routine<'a>>,
+    by_name: FxHashMap<CompactString, usize>,
+    /// Keyed by the definition's place, because a file that runs twice defines its routines twice.
+    by_place: FxHashMap<crate::source::Span, usize>,
+    /// The call of the innermost function, for `PARSE_ARGV`. Nothing when it is unknown.
+    function_call: Option<Rc<Call<'a>>>,
+}
+
+struct Routine<'a> {
+    definition: Rc<Call<'a>>,
+    script: &'a Script<'a>,
+    body: Range<usize>,
+    runs: usize,
+    work: usize,
+    is_running: bool,
+}
+
+impl Routines<'_> {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.by_name.contains_key(name)
+    }
+
+    /// Whether a call of `name` goes to a routine. Projects carry copies of the commands below for
+    /// old CMake versions, and the model's own reading of them is the more exact.
+    pub fn answers(&self, name: &str) -> bool {
+        self.is_defined(name) && !matches!(name, "cmake_parse_arguments" | "cmake_dependent_option")
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn define_routine(
+        &mut self,
+        definition: Rc<Call<'a>>,
+        script: &'a Script<'a>,
+        body: Range<usize>,
+    ) {
+        let routines = &mut self.routines;
+        let next = routines.all.len();
+        let index = *routines.by_place.entry(definition.span()).or_insert(next);
+        if let Some(name) = definition.text(0) {
+            routines
+                .by_name
+                .insert(name.to_ascii_lowercase().into(), index);
+        }
+        if index == next {
+            routines.all.push(Routine {
+                definition,
+                script,
+                body,
+                runs: 0,
+                work: 0,
+                is_running: false,
+            });
+        }
+    }
+
+    /// Returns whether the command after the call runs.
+    pub(super) fn call_routine(&mut self, call: &Rc<Call<'a>>) -> bool {
+        let index = self.routines.by_name[call.name()];
+        let routine = &self.routines.all[index];
+        let is_spent = routine.runs > FREE_RUNS && routine.work > REPEAT_BUDGET;
+        let is_late = routine.runs > 0 && self.is_over_budget();
+        if routine.is_running || is_spent || is_late || self.depth > DEPTH_LIMIT {
+            self.guess_option(call);
+            self.run_unseen(call);
+            return true;
+        }
+        self.run_routine(index, Some(call))
+    }
+
+    /// What nothing calls is there for other projects, which may pass anything.
+    pub(super) fn run_uncalled_routines(&mut self) {
+        let mut index = 0;
+        while let Some(routine) = self.routines.all.get(index) {
+            let definition = routine.definition.clone();
+            if routine.runs == 0 && self.project.is_reported(definition.span().file) {
+                let is_called = Condition::opaque("it is called", definition.span());
+                self.guard = definition.guard.split(is_called, definition.span()).0;
+                self.context = definition.context.clone();
+                self.context_mut().is_uncalled = true;
+                self.context_mut().directory = None;
+                self.variables.push_scope(&self.guard);
+                self.run_routine(index, None);
+                self.use_flags_variables();
+                self.variables.pop_scope();
+                self.exits.clear();
+            }
+            index += 1;
+        }
+    }
+
+    fn run_routine(&mut self, index: usize, call: Option<&Rc<Call<'a>>>) -> bool {
+        let routine = &mut self.routines.all[index];
+        routine.runs += 1;
+        routine.is_running = true;
+        let (definition, script) = (routine.definition.clone(), routine.script);
+        let body = routine.body.clone();
+        let arguments = arguments(&definition, call.map(Rc::as_ref));
+        let (outer, first_exit, work) = (self.guard.clone(), self.exits.len(), self.work);
+        let caller = self.context.clone();
+        let context = self.context_mut();
+        context.caller = call.map(|call| call.index);
+        if definition.context.policies.is_stated {
+            context.policies = definition.context.policies.clone();
+            context.policies.require(caller.policies.minimum);
+        }
+        let outer_arguments = self.variables.macro_arguments.take();
+        let mut goes_on;
+        if definition.name() == "macro" {
+            self.variables.macro_arguments = Some(Rc::new(arguments.into_iter().collect()));
+            goes_on = self.run(script, body);
+        } else {
+            let outer_call = std::mem::replace(&mut self.routines.function_call, call.cloned());
+            self.variables.push_scope(&outer);
+            for (name, value) in arguments {
+                self.variables.bind(&name, Some(Some(value)));
+            }
+            goes_on = self.run(script, body);
+            self.variables.pop_scope();
+            self.routines.function_call = outer_call;
+            let mut exits = self.exits.drain(first_exit..);
+            goes_on |= exits.any(|exit| exit.kind != ExitKind::Failure);
+        }
+        self.variables.macro_arguments = outer_arguments;
+        self.leave(caller);
+        self.drop_exits(first_exit, ExitKind::Failure);
+        let has_only_failed = !goes_on && self.exits.len() == first_exit;
+        self.resume(outer, first_exit);
+        if has_only_failed {
+            self.exit(ExitKind::Failure, definition.span());
+        }
+        let routine = &mut self.routines.all[index];
+        routine.is_running = false;
+        routine.work += self.work - work;
+        goes_on
+    }
+
+    pub(super) fn parse_arguments(&mut self, call: &Call) {
+        let function_call = self.routines.function_call.clone();
+        let (head, given) = match call.text(0) {
+            Some("PARSE_ARGV") => {
+                let first = call.text(1).and_then(|text| text.parse().ok());
+                let given = function_call.as_ref().zip(first);
+                (2, given.map(|(call, first)| call.items_from(first)))
+            }
+            _ => (0, Some(call.items_from(4))),
+        };
+        let (Some(prefix), [_, kinds @ ..]) = (call.text(head), call.items_from(head)) else {
+            return;
+        };
+        let mut keywords: Vec<Keyword> = Vec::new();
+        for (names, capacity) in kinds.iter().zip([0, 1, usize::MAX]) {
+            let names = names.words().into_iter();
+            keywords.extend(names.map(|name| Keyword::new(&name.pattern(), capacity)));
+        }
+        keywords.push(Keyword::new("UNPARSED_ARGUMENTS", usize::MAX));
+        let mut is_vague = !distribute(given.unwrap_or_default(), &mut keywords);
+        is_vague |= given.is_none() || kinds.len() < 3;
+        self.work += keywords.len();
+        for keyword in keywords {
+            let (name, span) = (format_compact!("{prefix}_{}", keyword.name), call.span());
+            let value = match (keyword.given, keyword.capacity) {
+                (Some(_), 0) => Value::computed("TRUE", span),
+                (Some(items), _) if !items.is_empty() => list_of(&items, span),
+                _ if is_vague => self.derived(&name, &Value::default(), span),
+                (_, 0) => Value::computed("FALSE", span),
+                _ => {
+                    self.unset(&name, span);
+                    continue;
+                }
+            };
+            self.assign(&name, value, span);
+        }
+    }
+}
+
+struct Keyword {
+    name: CompactString,
+    /// How many values it takes.
+    capacity: usize,
+    given: Option<Vec<Item>>,
+}
+
+impl Keyword {
+    fn new(name: &str, capacity: usize) -> Self {
+        Self {
+            name: name.into(),
+            capacity,
+            given: None,
+        }
+    }
+}
+
+/// Gives each item to its keyword, or to the last one. Returns whether every keyword was in sight.
+fn distribute(items: &[Item], keywords: &mut [Keyword]) -> bool {
+    let names = keywords.iter().map(|keyword| keyword.name.clone());
+    let positions: FxHashMap<_, _> = names.zip(0..).collect();
+    let unparsed = keywords.len() - 1;
+    let (mut current, mut is_clear) = (unparsed, true);
+    for item in items {
+        if let Some(&position) = item.keyword().and_then(|word| positions.get(word)) {
+            current = position;
+            keywords[current].given.get_or_insert_default();
+            continue;
+        }
+        if keywords[current].given.as_ref().map_or(0, Vec::len) >= keywords[current].capacity {
+            current = unparsed;
+        }
+        let mut hides_keyword = |piece: &Piece| match piece.kind {
+            PieceKind::Unknown => piece.text.starts_with("ARG") || current == unparsed,
+            _ => piece
+                .text
+                .split(';')
+                .any(|word| positions.contains_key(word)),
+        };
+        is_clear &= item.is_quoted || item.value.find_piece(&mut hides_keyword).is_none();
+        keywords[current]
+            .given
+            .get_or_insert_default()
+            .push(item.clone());
+    }
+    is_clear
+}
+
+/// The parameters, `ARGN` and its kin. Without a call they are unknown.
+fn arguments(definition: &Call, call: Option<&Call>) -> Vec<(CompactString, Value)> {
+    let parameters = definition.items_from(1);
+    let names = parameters
+        .iter()
+        .map(|name| name.text().unwrap_or_default());
+    let Some(call) = call else {
+        let all = names
+            .chain(NUMBERED_ARGUMENTS)
+            .chain(["ARGN", "ARGV", "ARGC"]);
+        let unknown = |name: &str| (name.into(), Value::unknown(name, definition.span()));
+        return all.map(unknown).collect();
+    };
+    let (items, span) = (call.items(), call.span());
+    let count = match items
+        .iter()
+        .all(|item| item.is_quoted || item.text().is_some())
+    {
+        true => Value::computed(&format_compact!("{}", items.len()), span),
+        false => Value::unknown("ARGC", span),
+    };
+    let value = |index: usize| items.get(index).map(|item| item.value.clone());
+    let named = names.enumerate().map(|(index, name)| {
+        (
+            name,
+            value(index).unwrap_or_else(|| Value::unknown(name, span)),
+        )
+    });
+    let numbered = NUMBERED_ARGUMENTS.into_iter().zip(items);
+    let lists = [
+        ("ARGC", count),
+        ("ARGV", list_of(items, span)),
+        ("ARGN", list_of(call.items_from(parameters.len()), span)),
+    ];
+    let all = named.chain(numbered.map(|(name, item)| (name, item.value.clone())));
+    all.chain(lists)
+        .map(|(name, value)| (name.into(), value))
+        .collect()
+}

@@ -1,0 +1,43 @@
+//! The commands that make targets.
+
+use std::rc::Rc;
+
+use super::Evaluator;
+use crate::model::cmake::{Call, Item, Target, TargetKind};
+use crate::model::facts;
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn add_target(&mut self, command: &str, call: &Rc<Call<'a>>) {
+        let has = |keyword| call.items_from(1).iter().take(3).any(|it| it.is(keyword));
+        let kind = match command
+            .trim_start_matches("cuda_")
+            .trim_start_matches("hip_")
+        {
+            "add_library" | "add_executable" if has("IMPORTED") => TargetKind::Imported,
+            "add_library" | "add_executable" if has("ALIAS") => TargetKind::Alias,
+            "add_library" if has("INTERFACE") => TargetKind::Interface,
+            "add_library" => TargetKind::Library,
+            "add_executable" => TargetKind::Executable,
+            "add_custom_target" | "externalproject_add" => TargetKind::Custom,
+            _ => return,
+        };
+        for name in call.items().first().map(Item::words).unwrap_or_default() {
+            self.facts.targets.push(facts::Target {
+                name: name.clone(),
+                kind: match kind {
+                    TargetKind::Executable => facts::TargetKind::Executable,
+                    TargetKind::Library | TargetKind::Interface => facts::TargetKind::Library,
+                    TargetKind::Imported | TargetKind::Alias => facts::TargetKind::Imported,
+                    TargetKind::Custom => facts::TargetKind::Other,
+                },
+                statement: call.span(),
+            });
+            if let Some(text) = name.literal() {
+                let indices = self.model.targets_by_name.entry(text.as_ref().into());
+                indices.or_default().push(self.model.targets.len());
+            }
+            let call = call.clone();
+            self.model.targets.push(Target { name, kind, call });
+        }
+    }
+}

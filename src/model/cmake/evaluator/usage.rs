@@ -1,0 +1,255 @@
+//! Where flags and libraries take effect.
+
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use super::Evaluator;
+use crate::model::cmake::{Call, Item};
+use crate::model::facts::{AssignmentKind, Language, Usage};
+use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
+use crate::project::Dialect;
+use crate::source::{FileId, Span};
+
+/// In a list of flags or libraries, these are neither.
+const KEYWORDS: &[&str] = &[
+    "PUBLIC",
+    "PRIVATE",
+    "INTERFACE",
+    "BEFORE",
+    "LINK_PUBLIC",
+    "LINK_PRIVATE",
+    "LINK_INTERFACE_LIBRARIES",
+    "debug",
+    "optimized",
+    "general",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Content {
+    Flags,
+    Libraries,
+    /// Macro names, which CMake puts `-D` before.
+    Definitions,
+}
+
+/// Whether CMake or one of its modules hands the variable to a compiler or linker.
+pub fn is_flags_variable(name: &str) -> bool {
+    let has_prefix = ["CMAKE_", "CUDA_NVCC_", "HIP_"]
+        .iter()
+        .any(|it| name.starts_with(it));
+    has_prefix
+        && (name.contains("_FLAGS") || name.ends_with("_STANDARD_LIBRARIES"))
+        && !name.starts_with("CMAKE_REQUIRED_")
+}
+
+fn content_of_property(name: &str) -> Option<Content> {
+    let name = name.trim_start_matches("INTERFACE_");
+    let is_among = |names: &[&str]| names.iter().any(|known| name.starts_with(known));
+    if is_among(&[
+        "COMPILE_FLAGS",
+        "COMPILE_OPTIONS",
+        "LINK_FLAGS",
+        "LINK_OPTIONS",
+    ]) {
+        Some(Content::Flags)
+    } else if is_among(&["LINK_LIBRARIES", "IMPORTED_LOCATION"]) {
+        Some(Content::Libraries)
+    } else {
+        is_among(&["COMPILE_DEFINITIONS"]).then_some(Content::Definitions)
+    }
+}
+
+impl Evaluator<'_> {
+    /// Returns whether the command is one that takes flags or libraries.
+    pub(super) fn use_arguments(&mut self, name: &str, call: &Call) -> bool {
+        let (content, first) = match name {
+            "target_link_libraries" => (Content::Libraries, 1),
+            "link_libraries" => (Content::Libraries, 0),
+            "target_compile_options" | "target_link_options" => (Content::Flags, 1),
+            "add_compile_options" | "add_link_options" | "add_definitions" => (Content::Flags, 0),
+            "target_compile_definitions" => (Content::Definitions, 1),
+            "add_compile_definitions" => (Content::Definitions, 0),
+            "cuda_add_library" | "cuda_add_executable" | "cuda_compile" | "cuda_wrap_srcs" => (
+                Content::Flags,
+                call.position("OPTIONS").unwrap_or(usize::MAX),
+            ),
+            "set_property" | "set_target_properties" | "set_source_files_properties" => {
+                self.use_properties(call);
+                return true;
+            }
+            _ => return false,
+        };
+        let usage = Usage::new(Dialect::CMake, call.span(), name);
+        self.use_items(call.items_from(first), content, usage);
+        true
+    }
+
+    fn use_properties(&mut self, call: &Call) {
+        let Some(at) = call.position("PROPERTY").or(call.position("PROPERTIES")) else {
+            return;
+        };
+        let (owners, rest) = (&call.items()[..at], call.items_from(at + 1));
+        let is_for_sources = call.name().contains("source") || call.text(0) == Some("SOURCE");
+        let is_file = |word: &Word| word.pattern().contains(['.', '\x01']);
+        let files = owners
+            .iter()
+            .filter(|_| is_for_sources)
+            .flat_map(Item::words);
+        let sources: Rc<[CompactString]> = files
+            .filter(is_file)
+            .map(|file| file.pattern().into())
+            .collect();
+        let size = if call.name() == "set_property" {
+            rest.len()
+        } else {
+            2
+        };
+        for property in rest.chunks(size.max(1)) {
+            let (name, values) = (property[0].text().unwrap_or_default(), &property[1..]);
+            if let Some(content) = content_of_property(name) {
+                let mut usage = Usage::new(Dialect::CMake, call.span(), name);
+                usage.sources = sources.clone();
+                self.use_items(values, content, usage);
+            } else if name.ends_with("_ARCHITECTURES") {
+                let value = super::variables::list_of(values, call.span());
+                self.note_assignment(call, &property[0], AssignmentKind::Set, &value);
+            }
+        }
+    }
+
+    fn use_items(&mut self, items: &[Item], content: Content, usage: Usage) {
+        let words = |item: &Item| item.value.words(&self.guard, Separators::Both);
+        let words: Vec<_> = items.iter().flat_map(words).collect();
+        self.use_words(words, content, usage);
+    }
+
+    fn use_words(&mut self, words: Vec<Word>, content: Content, mut usage: Usage) {
+        self.work += words.len() / 4;
+        let mut words = self.resolve_generator_expressions(words);
+        words.retain(|(word, _)| !KEYWORDS.contains(&word.pattern().as_ref()));
+        let default_language = usage.language;
+        for run in words.chunk_by(|one, two| one.1 == two.1) {
+            usage.language = run[0].1.or(default_language);
+            let words: Vec<_> = run
+                .iter()
+                .map(|(word, _)| as_given(word, content))
+                .collect();
+            match content {
+                Content::Libraries => self.facts.add_link_items(&words, &usage),
+                _ => self.facts.add_command_line(&words, &usage),
+            }
+        }
+    }
+
+    /// A directory's targets get the values that the flags variables have at its end.
+    pub(super) fn use_flags_variables(&mut self) {
+        let is_outermost = self.variables.is_outermost();
+        let value = |name: &str| match is_outermost {
+            true => self.variables.get(name),
+            false => self.variables.local(name),
+        };
+        let names = self.flag_assignments.keys();
+        let mut changed: Vec<_> = names
+            .filter_map(|name| Some((name.clone(), value(name)?.clone())))
+            .collect();
+        changed.sort_by(|one, two| one.0.cmp(&two.0));
+        for (name, value) in changed {
+            let mut inherited = FxHashSet::default();
+            if let Some(value) = self.variables.inherited(&name) {
+                value.find_piece(&mut |piece| {
+                    inherited.insert(piece.span);
+                    false
+                });
+            }
+            let is_inherited = |piece: &Piece| inherited.contains(&piece.span);
+            let own = value.map_pieces(&mut |piece| match is_inherited(piece) {
+                true if piece.kind == PieceKind::Written => Value::computed(" ", piece.span),
+                _ => piece.clone().into(),
+            });
+            let words = own.words(&self.guard, Separators::Both);
+            let statements: Vec<_> = words.iter().map(|w| self.statement_of(&name, w)).collect();
+            let mut words = words.into_iter();
+            for run in statements.chunk_by(Span::eq) {
+                let usage = Usage::new(Dialect::CMake, run[0], &name);
+                self.use_words(
+                    words.by_ref().take(run.len()).collect(),
+                    Content::Flags,
+                    usage,
+                );
+            }
+        }
+    }
+
+    /// The assignment to a flags variable in which a word was typed, or else the last one.
+    fn statement_of(&self, name: &str, word: &Word) -> Span {
+        let indices = &self.flag_assignments[name];
+        let statement = |index: &usize| self.facts.assignments[*index].statement;
+        let typed = word.pieces[0].span;
+        let mut latest = indices.iter().rev().take(200).map(statement);
+        let found = latest.find(|statement| statement.contains(typed));
+        found.or(indices.last().map(statement)).unwrap_or(typed)
+    }
+
+    /// What the build sets and never reads is meant for a template, a module or another project.
+    pub(super) fn use_unread_variables(&mut self) {
+        for index in 0..self.facts.assignments.len() {
+            let assignment = &self.facts.assignments[index];
+            let name = assignment.name.as_str();
+            let is_for_probe = name.starts_with("CMAKE_REQUIRED_");
+            if is_flags_variable(name)
+                || self.model.variables_read.contains_key(name) && !is_for_probe
+            {
+                continue;
+            }
+            let upper = assignment.name.to_ascii_uppercase();
+            let has_ending = |endings: &[&str]| endings.iter().any(|it| upper.ends_with(it));
+            let content = if has_ending(&["LIBS", "LIBRARIES", "LIBRARY", "_LIB"]) {
+                Content::Libraries
+            } else if upper.contains("FLAGS") || has_ending(&["OPTIONS", "OPTS", "DEFINITIONS"]) {
+                Content::Flags
+            } else {
+                continue;
+            };
+            let mut usage = Usage::new(Dialect::CMake, assignment.statement, name);
+            usage.is_for_probe = is_for_probe;
+            if !self.is_over_budget() {
+                let words = assignment.value.words(&assignment.guard, Separators::Both);
+                self.use_words(words, content, usage);
+            }
+        }
+    }
+
+    pub(super) fn use_pkg_config_fields(&mut self, file: FileId) {
+        let fields = self.model.shared.script(file).map(|script| &script.fields);
+        for field in fields.into_iter().flatten() {
+            if field.name.starts_with("Libs") || field.name.starts_with("Cflags") {
+                let words = self
+                    .expand(&field.value)
+                    .words(&self.guard, Separators::Blanks);
+                let usage = Usage::new(Dialect::CMake, field.span, field.name);
+                self.facts.add_command_line(&words, &usage);
+            }
+        }
+    }
+}
+
+/// The word as the compiler gets it.
+fn as_given(word: &Word, content: Content) -> Word {
+    let text = word.pattern();
+    if text.starts_with("SHELL:") {
+        return word.part("SHELL:".len()..text.len());
+    }
+    let mut word = word.clone();
+    if content == Content::Definitions && !text.starts_with(['-', '\x01']) {
+        let flag = Piece::new(PieceKind::Computed, "-D", word.pieces[0].span.before());
+        word.pieces.insert(0, flag);
+    }
+    word
+}
+
+/// The language that CMake calls `name`.
+pub(super) fn language_named(name: &str) -> Option<Language> {
+    Language::of_name(name).filter(|_| !name.starts_with("OBJ"))
+}

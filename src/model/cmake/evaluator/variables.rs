@@ -1,0 +1,364 @@
+//! Scopes, the cache, references, `set` and `unset`.
+
+use std::rc::Rc;
+
+use compact_str::{CompactString, format_compact};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Evaluator, is_flags_variable};
+use crate::model::cmake::{Call, Item};
+use crate::model::facts::{Assignment, AssignmentKind};
+use crate::model::logic::Guard;
+use crate::model::value::{PieceKind, Value};
+use crate::project::Dialect;
+use crate::source::Span;
+use crate::syntax::cmake::{Argument, Name, Part, Reference, Store};
+
+/// Past the budget of work, a value heavier than this reads as unknown.
+const LIGHT_WEIGHT: u32 = 16;
+
+/// Nothing for a variable that was unset.
+type Binding = Option<Value>;
+pub(super) type MacroArguments = Option<Rc<FxHashMap<CompactString, Value>>>;
+
+pub(super) struct Variables {
+    /// Innermost last. A scope holds only what was set in it.
+    scopes: Vec<Scope>,
+    pub cache: FxHashMap<CompactString, Value>,
+    /// What was read before anything set it, and so is expected from outside.
+    expected: FxHashSet<CompactString>,
+    /// A macro's parameters are no variables: only references in its own body see them.
+    pub macro_arguments: MacroArguments,
+}
+
+#[derive(Default)]
+struct Scope {
+    guard: Guard,
+    bindings: FxHashMap<CompactString, Binding>,
+}
+
+impl Variables {
+    pub fn new() -> Self {
+        Self {
+            scopes: vec![Scope::default()],
+            cache: FxHashMap::default(),
+            expected: FxHashSet::default(),
+            macro_arguments: None,
+        }
+    }
+
+    pub fn push_scope(&mut self, guard: &Guard) {
+        self.scopes.push(Scope {
+            guard: guard.clone(),
+            bindings: FxHashMap::default(),
+        });
+    }
+
+    pub fn pop_scope(&mut self) {
+        self.scopes.pop();
+    }
+
+    fn top(&self) -> usize {
+        self.scopes.len() - 1
+    }
+
+    /// Replaces the innermost scope's entry, and returns the old one.
+    pub fn bind(&mut self, name: &str, binding: Option<Binding>) -> Option<Binding> {
+        let top = self.top();
+        match binding {
+            Some(binding) => self.scopes[top].bindings.insert(name.into(), binding),
+            None => self.scopes[top].bindings.remove(name),
+        }
+    }
+
+    pub fn local(&self, name: &str) -> Option<&Value> {
+        self.scopes[self.top()].bindings.get(name)?.as_ref()
+    }
+
+    fn binding_in(&self, scope: usize, name: &str) -> Option<&Binding> {
+        let mut scopes = self.scopes[..=scope].iter().rev();
+        scopes.find_map(|scope| scope.bindings.get(name))
+    }
+
+    fn get_in(&self, scope: usize, name: &str) -> Option<&Value> {
+        let normal = self.binding_in(scope, name).and_then(Option::as_ref);
+        normal.or_else(|| self.cache.get(name))
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.get_in(self.top(), name)
+    }
+
+    pub fn has_normal(&self, name: &str) -> bool {
+        matches!(self.binding_in(self.top(), name), Some(Some(_)))
+    }
+
+    pub fn is_unset(&self, name: &str) -> bool {
+        matches!(self.binding_in(self.top(), name), Some(None)) && !self.cache.contains_key(name)
+    }
+
+    /// What the enclosing directory sees, or nothing at the top.
+    pub fn inherited(&self, name: &str) -> Option<&Value> {
+        self.binding_in(self.top().checked_sub(1)?, name)?.as_ref()
+    }
+
+    pub fn is_outermost(&self) -> bool {
+        self.top() == 0
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    pub(super) fn expand(&mut self, argument: &Argument) -> Value {
+        match argument.literal() {
+            Some(text) => Value::written(text, argument.content),
+            None => self.expand_parts(&argument.parts),
+        }
+    }
+
+    fn expand_parts(&mut self, parts: &[Part]) -> Value {
+        Value::join(parts.iter().map(|part| match part {
+            Part::Text(text, span) => Value::written(text, *span),
+            Part::Escape("\\;", span) => Value::computed(";", *span),
+            Part::Escape(text, span) => Value::computed(text, *span),
+            Part::Placeholder(name, span) => Value::unknown(name, *span),
+            Part::Unclosed(span) => Value::unknown("", *span),
+            Part::Reference(reference) => self.expand_reference(reference),
+        }))
+    }
+
+    fn expand_reference(&mut self, reference: &Reference) -> Value {
+        let computed;
+        let name = match &reference.name {
+            Name::Plain(name) => *name,
+            Name::Computed(parts) => {
+                let name = self.expand_parts(parts);
+                let Some(text) = name.text(&self.guard) else {
+                    let source = self.project.source_of(reference.span);
+                    let written = source.slice(reference.name_span);
+                    return self.derived(written, &name, reference.span);
+                };
+                computed = text;
+                &computed
+            }
+        };
+        if reference.store == Store::Environment {
+            return Value::unknown(&format_compact!("ENV{{{name}}}"), reference.span);
+        }
+        let arguments = self.variables.macro_arguments.as_ref();
+        match arguments.and_then(|arguments| arguments.get(name)) {
+            Some(value) => value.clone(),
+            None => self.read(name, reference.span),
+        }
+    }
+
+    /// A variable that nothing has set is unknown, because the user or a package may supply it.
+    pub(super) fn read(&mut self, name: &str, span: Span) -> Value {
+        if !self.model.variables_read.contains_key(name) {
+            self.model.variables_read.insert(name.into(), span);
+        }
+        if let Some(path) = self.current_path(name, span) {
+            return path;
+        }
+        match self.variables.get(name) {
+            Some(value) if value.weight() > LIGHT_WEIGHT && self.is_over_budget() => {
+                Value::unknown("", span)
+            }
+            Some(value) => value.under(&self.guard).clone(),
+            None if self.variables.is_unset(name) => Value::default(),
+            None => {
+                if !self.variables.expected.contains(name) {
+                    self.variables.expected.insert(name.into());
+                }
+                Value::unknown(name, span)
+            }
+        }
+    }
+
+    /// What a variable holds before the project first sets it.
+    fn initial(&self, name: &str, span: Span) -> Value {
+        let is_supplied = !self.model.is_top_level
+            || name.starts_with("CMAKE_")
+            || self.variables.expected.contains(name)
+            || self.is_package_result(name);
+        match is_supplied && !self.variables.is_unset(name) {
+            true => Value::unknown(name, span),
+            false => Value::default(),
+        }
+    }
+
+    /// The value that a command such as `list(APPEND)` changes.
+    pub(super) fn current(&self, name: &str, span: Span) -> Value {
+        match self.variables.get(name) {
+            Some(value) if value.weight() > LIGHT_WEIGHT && self.is_over_budget() => {
+                Value::unknown("", span)
+            }
+            Some(value) => value.under(&self.guard).clone(),
+            None => self.initial(name, span),
+        }
+    }
+
+    fn note_set(&mut self, name: &str, span: Span) {
+        if !self.model.variables_set.contains_key(name) {
+            self.model.variables_set.insert(name.into(), span);
+        }
+    }
+
+    pub(super) fn assign(&mut self, name: &str, value: Value, span: Span) {
+        self.assign_in(self.variables.top(), name, Some(value), span);
+    }
+
+    pub(super) fn unset(&mut self, name: &str, span: Span) {
+        self.assign_in(self.variables.top(), name, None, span);
+    }
+
+    fn assign_in(&mut self, scope: usize, name: &str, mut binding: Binding, span: Span) {
+        self.note_set(name, span);
+        let entered = self.variables.scopes[scope].guard.among_survivors();
+        if !self.guard.among_survivors().is(entered) {
+            let old = self.variables.get_in(scope, name).cloned();
+            let cached = || self.variables.cache.get(name).cloned();
+            let mut value = old.unwrap_or_else(|| self.initial(name, span));
+            value.assign(&self.guard, binding.or_else(cached).unwrap_or_default());
+            binding = Some(value);
+        }
+        let bindings = &mut self.variables.scopes[scope].bindings;
+        bindings.insert(name.into(), binding);
+    }
+
+    fn assign_in_parent(&mut self, name: &str, binding: Binding, span: Span) {
+        let Some(parent) = self.variables.top().checked_sub(1) else {
+            return self.note_set(name, span);
+        };
+        // The current scope is a copy, so it keeps what it had.
+        let kept = self.current(name, span);
+        if self.variables.local(name).is_none() {
+            self.variables.bind(name, Some(Some(kept)));
+        }
+        self.assign_in(parent, name, binding, span);
+    }
+
+    /// Sets a cache entry, and lets it show through a normal variable of the same name.
+    pub(super) fn assign_cache(&mut self, name: &str, value: Value, span: Span) {
+        self.note_set(name, span);
+        if self.variables.has_normal(name) {
+            self.assign(name, value.clone(), span);
+        }
+        let old = self.variables.cache.remove(name);
+        let mut entry = old.unwrap_or_else(|| self.initial(name, span));
+        entry.assign(&self.guard, value);
+        self.variables.cache.insert(name.into(), entry);
+    }
+
+    /// Hands the variables after `PROPAGATE` to the enclosing scope.
+    pub(super) fn propagate(&mut self, call: &Call) {
+        let first = call.position("PROPAGATE").map_or(usize::MAX, |at| at + 1);
+        for name in call.items_from(first).iter().filter_map(Item::text) {
+            let value = self.read(name, call.span());
+            self.assign_in_parent(name, Some(value), call.span());
+        }
+    }
+
+    /// Makes a variable unknown if it holds one known word or nothing, as a flag or counter does.
+    pub(super) fn forget_if_plain(&mut self, name: &str, span: Span) {
+        let is_plain = |value: &Value| {
+            let value = value.under(&self.guard);
+            let is_word = |text: &str| !text.contains([' ', ';', '-']);
+            let piece = value.as_piece();
+            value.is_empty()
+                || piece.is_some_and(|p| p.kind != PieceKind::Unknown && is_word(&p.text))
+        };
+        if self.variables.get(name).is_some_and(is_plain) || self.variables.is_unset(name) {
+            let value = self.derived(name, &Value::default(), span);
+            self.assign(name, value, span);
+        }
+    }
+
+    pub(super) fn set_command(&mut self, call: &Call) {
+        // Written arguments keep `${list}` whole, which lets additions to it share its value.
+        let written = |(argument, value): (&Argument, &Value)| {
+            Item::new(
+                value.clone(),
+                argument.is_quoted(),
+                argument.span,
+                &call.guard,
+            )
+        };
+        let items: Vec<_> = call.arguments().map(written).collect();
+        let Some((target, mut rest)) = items.split_first() else {
+            return;
+        };
+        let Some(name) = target.text().filter(|name| !name.starts_with("ENV{")) else {
+            return;
+        };
+        let span = target.span();
+        let cache = rest.iter().rposition(|item| item.is("CACHE"));
+        if let Some(at) = cache.filter(|at| (2..=4).contains(&(rest.len() - at))) {
+            let value = list_of(&rest[..at], call.span());
+            return self.set_cache(call, target, value, &rest[at + 1..]);
+        }
+        let parent_scope = rest
+            .split_last()
+            .filter(|(last, _)| last.is("PARENT_SCOPE"));
+        if let Some((_, values)) = parent_scope {
+            rest = values;
+        }
+        let value = list_of(rest, call.span());
+        self.note_assignment(call, target, AssignmentKind::Set, &value);
+        let binding = (!rest.is_empty()).then_some(value);
+        match parent_scope {
+            Some(_) => self.assign_in_parent(name, binding, span),
+            None => self.assign_in(self.variables.top(), name, binding, span),
+        }
+    }
+
+    pub(super) fn unset_command(&mut self, call: &Call) {
+        let Some(name) = call.text(0) else { return };
+        match call.text(1) {
+            Some("PARENT_SCOPE") => self.assign_in_parent(name, None, call.span()),
+            Some("CACHE") => {
+                if let Some(entry) = self.variables.cache.get_mut(name) {
+                    entry.assign(&self.guard, Value::default());
+                }
+            }
+            _ => self.unset(name, call.span()),
+        }
+    }
+
+    pub(super) fn note_assignment(
+        &mut self,
+        call: &Call,
+        target: &Item,
+        kind: AssignmentKind,
+        value: &Value,
+    ) {
+        let Some(name) = target.text() else { return };
+        if is_flags_variable(name) {
+            let indices = self.flag_assignments.entry(name.into()).or_default();
+            indices.push(self.facts.assignments.len());
+        }
+        self.facts.assignments.push(Assignment {
+            name: name.into(),
+            name_span: target.span(),
+            statement: call.span(),
+            dialect: Dialect::CMake,
+            kind,
+            value: value.clone(),
+            guard: self.guard.clone(),
+        });
+    }
+}
+
+/// The items joined by `;`.
+pub(super) fn list_of(items: &[Item], span: Span) -> Value {
+    let kept = items.iter().filter(|i| i.is_quoted || !i.value.is_empty());
+    joined(kept.map(|item| item.value.clone()), ";", span)
+}
+
+pub(super) fn joined(values: impl IntoIterator<Item = Value>, glue: &str, span: Span) -> Value {
+    let mut shared_glue = None;
+    Value::join(values.into_iter().enumerate().flat_map(|(index, value)| {
+        let glue = || Value::computed(glue, span);
+        let before = (index > 0).then(|| shared_glue.get_or_insert_with(glue).clone());
+        before.into_iter().chain([value])
+    }))
+}

@@ -1,0 +1,158 @@
+//! Finds the independent CMake builds of a project, and parses each file once.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::{Model, Names, evaluator};
+use crate::model::{Build, Visitor};
+use crate::project::{Dialect, Project, paths};
+use crate::source::FileId;
+use crate::syntax::cmake::{self, Script};
+use crate::syntax::{Problem, ProblemKind};
+
+/// What the builds of one project share.
+pub(super) trait Scripts: Sync {
+    fn script(&self, file: FileId) -> Option<&Script<'_>>;
+
+    fn names(&self) -> &Names;
+}
+
+struct Tree<'a> {
+    project: &'a Project,
+    visitor: &'a dyn Visitor,
+    own_files: Vec<FileId>,
+    slots: Vec<Slot<'a>>,
+    names: OnceLock<Names>,
+}
+
+#[derive(Default)]
+struct Slot<'a> {
+    script: OnceLock<Option<Box<Script<'a>>>>,
+    is_reached: AtomicBool,
+    /// Whether `configure_file` reads it.
+    is_configured: AtomicBool,
+}
+
+impl Scripts for Tree<'_> {
+    fn script(&self, file: FileId) -> Option<&Script<'_>> {
+        let parse = || Some(Box::new(cmake::parse(self.project.source(file)?)));
+        self.slot(file).script.get_or_init(parse).as_deref()
+    }
+
+    fn names(&self) -> &Names {
+        self.names.get_or_init(|| {
+            let mut names = Names::default();
+            let files = self.project.named(Dialect::CMake);
+            let is_own = |file: &FileId| !self.project.is_vendored(self.project.path(*file));
+            for script in files.filter(is_own).filter_map(|file| self.script(file)) {
+                names.add_script(script);
+            }
+            names
+        })
+    }
+}
+
+pub fn read(project: &Project, visitor: &dyn Visitor) {
+    let entries = project.listing().entries();
+    let tree = Tree {
+        project,
+        visitor,
+        own_files: project.own_files(Dialect::CMake),
+        slots: entries.iter().map(|_| Slot::default()).collect(),
+        names: OnceLock::new(),
+    };
+    tree.own_files.par_iter().for_each(|&file| {
+        visitor.isolate(file, &mut || _ = tree.script(file));
+    });
+    tree.check_directories();
+    tree.check_loose_files();
+    tree.report_parsed();
+}
+
+impl<'a> Tree<'a> {
+    fn slot(&self, file: FileId) -> &Slot<'a> {
+        &self.slots[file.0 as usize]
+    }
+
+    fn unreached(&self) -> impl Iterator<Item = FileId> {
+        let is_reached = |file: &FileId| self.slot(*file).is_reached.load(Ordering::Relaxed);
+        self.own_files
+            .iter()
+            .copied()
+            .filter(move |f| !is_reached(f))
+    }
+
+    /// Each round starts from the outermost directories that no earlier build added.
+    fn check_directories(&self) {
+        loop {
+            let is_list = |file: &FileId| is_directory_list(self.project.path(*file));
+            let lists: Vec<_> = self.unreached().filter(is_list).collect();
+            if lists.is_empty() {
+                return;
+            }
+            let folders = FxHashSet::from_iter(lists.iter().map(|&f| self.project.folder(f)));
+            let is_outermost = |file: &FileId| {
+                let mut above = paths::ancestors(self.project.folder(*file)).skip(1);
+                !above.any(|folder| folders.contains(folder))
+            };
+            let outermost = lists.into_par_iter().filter(is_outermost);
+            outermost.for_each(|file| self.check(file));
+        }
+    }
+
+    fn check_loose_files(&self) {
+        let is_reported = |file: &FileId| self.project.is_reported(*file);
+        let files: Vec<_> = self.unreached().filter(is_reported).collect();
+        files.into_par_iter().for_each(|file| self.check(file));
+    }
+
+    fn check(&self, entry: FileId) {
+        self.slot(entry).is_reached.store(true, Ordering::Relaxed);
+        self.visitor.isolate(entry, &mut || {
+            let (model, facts) = evaluator::evaluate(self.project, self, entry);
+            self.note_files(&model);
+            let is_reported = |&(file, _): &(FileId, _)| self.project.is_reported(file);
+            if model.scripts.iter().any(is_reported) {
+                let mut build = Build::new(self.project, entry, facts);
+                build.cmake = Some(model);
+                self.visitor.build(&build);
+            }
+        });
+    }
+
+    fn note_files(&self, model: &Model) {
+        for &(file, _) in &model.scripts {
+            self.slot(file).is_reached.store(true, Ordering::Relaxed);
+        }
+        for template in &model.templates {
+            let slot = self.slot(template.file);
+            slot.is_configured.store(true, Ordering::Relaxed);
+        }
+    }
+
+    fn report_parsed(&self) {
+        for (file, _) in self.project.listing().all() {
+            let slot = self.slot(file);
+            let Some(Some(script)) = slot.script.get() else {
+                continue;
+            };
+            // What `configure_file` reads is not what CMake runs, and may be in any language.
+            let is_configured = slot.is_configured.load(Ordering::Relaxed);
+            let soften = |problem: &Problem| match problem.kind {
+                ProblemKind::Rejected if is_configured => {
+                    Problem::not_understood(problem.span, &problem.message)
+                }
+                _ => problem.clone(),
+            };
+            let problems: Vec<_> = script.problems.iter().map(soften).collect();
+            self.visitor.parsed(file, Dialect::CMake, &problems);
+        }
+    }
+}
+
+pub(super) fn is_directory_list(path: &str) -> bool {
+    paths::file_name(path).eq_ignore_ascii_case("CMakeLists.txt")
+}

@@ -1,0 +1,48 @@
+//! The templates of pkg-config files, whose references and placeholders look like CMake's.
+
+use super::{Argument, Quoting, Script, parts};
+use crate::source::{Source, Span};
+
+/// A line such as `libdir=${prefix}/lib` or `Libs: -lz`.
+#[derive(Debug)]
+pub struct Field<'a> {
+    pub name: &'a str,
+    pub value: Argument<'a>,
+    pub span: Span,
+}
+
+pub fn is_pkg_config_template(path: &str) -> bool {
+    let path = path.strip_suffix(".in").unwrap_or(path);
+    path.strip_suffix(".cmake").unwrap_or(path).ends_with(".pc")
+}
+
+pub(super) fn parse(source: &Source) -> Script<'_> {
+    let mut script = Script {
+        is_template: true,
+        ..Script::default()
+    };
+    let mut start = 0;
+    for line in source.text().split('\n') {
+        let span = source.span(start..start + line.len());
+        start += line.len() + 1;
+        let code = line.split('#').next().unwrap_or_default();
+        if code.len() < line.len() {
+            script.comments.push(span.part(code.len()..line.len()));
+        }
+        let Some((name, rest)) = code.trim_end().split_once(['=', ':']) else {
+            continue;
+        };
+        let (text, end) = (rest.trim_start(), code.trim_end().len());
+        let content = span.part(end - text.len()..end);
+        let value = Argument {
+            quoting: Quoting::Quoted,
+            text,
+            span: content,
+            content,
+            parts: parts::split(text, content, true).unwrap_or_default(),
+        };
+        let name = name.trim();
+        script.fields.push(Field { name, value, span });
+    }
+    script
+}
