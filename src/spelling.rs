@@ -1,5 +1,131 @@
 //! Finds the name that a misspelt one was meant to be.
 
+use std::iter::once;
+
+use compact_str::CompactString;
+use smallvec::SmallVec;
+
+/// Longer names are not indexed.
+const LENGTH_LIMIT: usize = 120;
+/// A lookup compares at most this many names for each of its keys.
+const BUCKET_LIMIT: usize = 64;
+
+/// Finds near names in time that does not depend on how many there are.
+///
+/// Two names are near when they are at most one edit apart, ignoring case and underscores. Such
+/// names become equal once each loses at most one letter, so those shortened forms are the keys.
+pub struct Index<'a> {
+    names: Vec<&'a str>,
+    /// Hashes with indices into `names`, sorted.
+    keys: Vec<(u64, usize)>,
+}
+
+impl<'a> Index<'a> {
+    pub fn new(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let is_short = |name: &&str| name.len() <= LENGTH_LIMIT;
+        let mut names = Vec::from_iter(names.into_iter().filter(is_short));
+        names.sort_unstable();
+        names.dedup();
+        let mut keys = Vec::new();
+        for (index, name) in names.iter().enumerate() {
+            keys.extend(hashes(&folded(name)).into_iter().map(|key| (key, index)));
+        }
+        keys.sort_unstable();
+        Self { names, keys }
+    }
+
+    /// The other names that are near `name`, sorted.
+    pub fn near(&self, name: &str) -> Vec<&'a str> {
+        if name.len() > LENGTH_LIMIT {
+            return Vec::new();
+        }
+        let wanted = folded(name);
+        let mut near = Vec::new();
+        for hash in hashes(&wanted) {
+            let first = self.keys.partition_point(|&(key, _)| key < hash);
+            let bucket = self.keys[first..].iter().take_while(|it| it.0 == hash);
+            near.extend(bucket.take(BUCKET_LIMIT).map(|it| self.names[it.1]));
+        }
+        near.sort_unstable();
+        near.dedup();
+        near.retain(|other| *other != name && strsim::osa_distance(&wanted, &folded(other)) <= 1);
+        near
+    }
+
+    /// The one name of which `name` looks like a slip of the hand. See [`is_slip`].
+    pub fn meant_by(&self, name: &str) -> Option<&'a str> {
+        let mut slips = self.near(name).into_iter().filter(|it| is_slip(name, it));
+        slips.next().filter(|_| slips.next().is_none())
+    }
+}
+
+fn folded(name: &str) -> CompactString {
+    let letters = name.chars().filter(|&letter| letter != '_');
+    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+}
+
+/// The hash of the text, and of the text without each one of its bytes.
+fn hashes(text: &str) -> SmallVec<[u64; 48]> {
+    const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
+    let mut prefixes: SmallVec<[u64; 48]> = once(0).collect();
+    let mut whole = 0u64;
+    for byte in text.bytes() {
+        whole = whole.wrapping_mul(BASE).wrapping_add(byte.into());
+        prefixes.push(whole);
+    }
+    let (mut suffix, mut weight) = (0u64, 1u64);
+    for (at, byte) in text.bytes().enumerate().rev() {
+        prefixes[at] = prefixes[at].wrapping_mul(weight).wrapping_add(suffix);
+        suffix = suffix.wrapping_add(weight.wrapping_mul(byte.into()));
+        weight = weight.wrapping_mul(BASE);
+    }
+    prefixes
+}
+
+/// Whether two near names differ as a typing error does, and not as the members of a family do:
+/// by a number, a plural, a leading underscore, a word of one letter (`C_FLAGS`), the first letter
+/// of a word (`SGEMM`, `DGEMM`), or a letter of an abbreviation (`USE_SSL`, `USE_SDL`).
+pub fn is_slip(one: &str, other: &str) -> bool {
+    let (one, other) = (one.to_ascii_lowercase(), other.to_ascii_lowercase());
+    if one.len().min(other.len()) < 5 {
+        return false;
+    }
+    if folded(&one) == folded(&other) {
+        let ends = |name: &str| {
+            let inner = [name.trim_start_matches('_'), name.trim_end_matches('_')];
+            inner.map(|inner| name.len() - inner.len())
+        };
+        return ends(&one) == ends(&other);
+    }
+    fn words(name: &str) -> Vec<&str> {
+        name.split(['_', '-', '.', '/', ':']).collect()
+    }
+    let (one, other) = (words(&one), words(&other));
+    let mut differing = one.iter().zip(&other).filter(|(one, other)| one != other);
+    match (differing.next(), differing.next()) {
+        (Some((first, second)), None) => one.len() == other.len() && is_slip_in_word(first, second),
+        _ => false,
+    }
+}
+
+fn is_slip_in_word(one: &str, other: &str) -> bool {
+    let (short, long) = match one.len() <= other.len() {
+        true => (one.as_bytes(), other.as_bytes()),
+        false => (other.as_bytes(), one.as_bytes()),
+    };
+    let at = short.iter().zip(long).take_while(|(a, b)| a == b).count();
+    let is_letter = |word: &[u8]| word.get(at).is_some_and(u8::is_ascii_alphabetic);
+    if short.len() < 3 || !is_letter(long) {
+        return false;
+    }
+    if short.len() < long.len() {
+        let is_plural = at == short.len() && long[at] == b's';
+        return at > 0 && !is_plural;
+    }
+    let is_swap = short.get(at + 1) == long.get(at) && short.get(at) == long.get(at + 1);
+    is_letter(short) && (is_swap && short.len() > 3 || at > 0 && short.len() > 4)
+}
+
 /// The closest of `candidates` within `most_edits`, unless another is just as close. Swapping two
 /// neighbouring letters is one edit.
 pub fn nearest<'a>(
@@ -28,5 +154,49 @@ pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a s
     match known.into_iter().min_by_key(distance) {
         Some(nearest) => format!("no {kind} is named `{name}`; did you mean `{nearest}`?"),
         None => format!("no {kind} is named `{name}`"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_index_agrees_with_comparing_all_names() {
+        let name = |number: u32| -> String {
+            let digits = (0..1 + number % 5).map(|place| (number / 5) >> (2 * place) & 3);
+            digits.map(|it| ['a', 'B', 'c', '_'][it as usize]).collect()
+        };
+        let mut names = Vec::from_iter((0..600).map(|number| name(number * 7)));
+        names.sort();
+        names.dedup();
+        let index = Index::new(names.iter().map(String::as_str));
+        for wanted in names.iter().filter(|name| folded(name).len() > 2) {
+            let is_near = |other: &&String| {
+                *other != wanted && strsim::osa_distance(&folded(wanted), &folded(other)) <= 1
+            };
+            assert_eq!(
+                index.near(wanted),
+                Vec::from_iter(names.iter().filter(is_near))
+            );
+        }
+    }
+
+    #[test]
+    fn families_are_no_slips() {
+        for (one, other, expected) in [
+            ("WARN_FLGS", "WARN_FLAGS", true),
+            ("haeder", "header", true),
+            ("ZipProgram", "ZIP_PROGRAM", true),
+            ("WITH_VEEWER", "WITH_VIEWER", true),
+            ("INCLUDE_DIR", "INCLUDE_DIRS", false),
+            ("USE_SSL", "USE_SDL", false),
+            ("SGEMM_KERNEL", "DGEMM_KERNEL", false),
+            ("HAVE_SSE", "HAVE_SSE2", false),
+            ("MY_C_FLAGS", "MY_FLAGS", false),
+            ("_sources", "sources", false),
+        ] {
+            assert_eq!(is_slip(one, other), expected, "{one}");
+        }
     }
 }
