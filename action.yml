@@ -1,0 +1,105 @@
+name: buildlint
+description: Finds and fixes what breaks real builds in CMake, autotools, make and Spack files.
+branding:
+  icon: tool
+  color: orange
+
+inputs:
+  mode:
+    description: "`check` annotates, `review` reviews the pull request, `fix` opens a pull request with fixes."
+    default: check
+  paths:
+    description: Files or folders, one on each line. The whole working directory if empty.
+  working-directory:
+    description: The folder to run in.
+    default: .
+  select:
+    description: Rules or families to run in place of the configured ones, separated by commas.
+  extend-select:
+    description: Rules or families to add.
+  ignore:
+    description: Rules or families to leave out.
+  config:
+    description: A file to read in place of the project's buildlint.toml.
+  baseline:
+    description: A baseline file. The findings that it records are neither reported nor fixed.
+  fail-on:
+    description: The lowest level that fails the step, `warning`, `error` or `never`. If empty, `never` in fix mode and `warning` otherwise.
+  changed-since:
+    description: In check mode, report only what was introduced since the merge base with this revision.
+  sarif-file:
+    description: In check mode, also write the findings to this file as SARIF.
+  unsafe-fixes:
+    description: In review and fix mode, also offer fixes that may change what a working build does.
+    default: "false"
+  dry-run:
+    description: In review and fix mode, print the plan and write nothing.
+    default: "false"
+  verify:
+    description: In fix mode, a command that must pass for a rule's fixes to be kept.
+  branch:
+    description: In fix mode, the branch that holds the fixes. `buildlint/fixes` if empty.
+  base:
+    description: In fix mode, the branch to merge into. The checked-out one if empty.
+  repository:
+    description: In review and fix mode, OWNER/NAME of the checked-out repository, if it is not the workflow's.
+  token:
+    description: The token for review and fix mode.
+    default: ${{ github.token }}
+  bot-login:
+    description: In review mode with an App's token, the login under which it posts, such as `my-app[bot]`.
+  binary:
+    description: The path of a buildlint binary to use in place of this release's.
+
+outputs:
+  findings:
+    description: How many findings were reported, or in fix mode are left.
+    value: ${{ steps.run.outputs.findings }}
+  errors:
+    description: How many of them are errors.
+    value: ${{ steps.run.outputs.errors }}
+  warnings:
+    description: How many of them are warnings.
+    value: ${{ steps.run.outputs.warnings }}
+  fixed:
+    description: In fix mode, how many findings the pull request repairs.
+    value: ${{ steps.run.outputs.fixed }}
+  pull-request-url:
+    description: The pull request that was reviewed, or that holds the fixes. Empty if there is none.
+    value: ${{ steps.run.outputs.pull-request-url }}
+
+runs:
+  using: composite
+  steps:
+    - id: install
+      name: Get buildlint
+      shell: bash
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+      run: bash "$GITHUB_ACTION_PATH/action/install.sh"
+    - id: run
+      name: Run buildlint
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BUILDLINT: ${{ steps.install.outputs.binary }}
+        GITHUB_TOKEN: ${{ inputs.mode != 'check' && inputs.token || '' }}
+        INPUT_MODE: ${{ inputs.mode }}
+        INPUT_PATHS: ${{ inputs.paths }}
+        INPUT_SELECT: ${{ inputs.select }}
+        INPUT_EXTEND_SELECT: ${{ inputs.extend-select }}
+        INPUT_IGNORE: ${{ inputs.ignore }}
+        INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_BASELINE: ${{ inputs.baseline }}
+        INPUT_FAIL_ON: ${{ inputs.fail-on }}
+        INPUT_CHANGED_SINCE: ${{ inputs.changed-since }}
+        INPUT_SARIF_FILE: ${{ inputs.sarif-file }}
+        INPUT_UNSAFE_FIXES: ${{ inputs.unsafe-fixes }}
+        INPUT_DRY_RUN: ${{ inputs.dry-run }}
+        INPUT_VERIFY: ${{ inputs.verify }}
+        INPUT_BRANCH: ${{ inputs.branch }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_REPOSITORY: ${{ inputs.repository }}
+        INPUT_BOT_LOGIN: ${{ inputs.bot-login }}
+      run: bash "$GITHUB_ACTION_PATH/action/run.sh"
