@@ -2,6 +2,7 @@
 
 mod autotools;
 mod cmake;
+mod editing;
 mod gpu;
 mod make;
 pub mod reading;

@@ -1,8 +1,25 @@
 //! Hazards that several dialects share.
 
+mod cross_host_path;
+mod cross_run_probe;
+mod default_flags;
+mod flag_missing_dash;
+mod github_git_protocol;
+mod march_native;
+mod probe_implicit_declaration;
+mod werror_default;
+
 use crate::rule::Family;
 
 pub static FAMILY: Family = Family {
     name: "toolchain",
-    rules: &[],
+    rules: &[
+        &cross_host_path::RULE,
+        &cross_run_probe::RULE,
+        &flag_missing_dash::RULE,
+        &github_git_protocol::RULE,
+        &march_native::RULE,
+        &probe_implicit_declaration::RULE,
+        &werror_default::RULE,
+    ],
 };

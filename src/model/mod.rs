@@ -3,6 +3,7 @@
 pub mod autoconf;
 pub mod cmake;
 pub mod facts;
+pub mod includes;
 pub mod logic;
 pub mod make;
 pub mod shell;

@@ -7,11 +7,11 @@ mod names;
 pub mod paths;
 mod scope;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use disk::Disk;
 pub use files::{Entry, Files, Listing, Overlay, SIZE_LIMIT};
@@ -29,6 +29,7 @@ pub struct Project {
     scope: Arc<Scope>,
     slots: Vec<Slot>,
     submodules: OnceLock<FxHashSet<String>>,
+    searches: Mutex<FxHashMap<&'static str, Arc<[FileId]>>>,
 }
 
 #[derive(Default)]
@@ -47,6 +48,7 @@ impl Project {
             overlay,
             scope,
             submodules: OnceLock::new(),
+            searches: Mutex::default(),
         }
     }
 
@@ -106,7 +108,8 @@ impl Project {
         self.slot(file).ignore_rules.get_or_init(build).as_deref()
     }
 
-    fn submodules(&self) -> &FxHashSet<String> {
+    /// The folders of git submodules, present or not.
+    pub fn submodules(&self) -> &FxHashSet<String> {
         self.submodules.get_or_init(|| {
             let mut folders = FxHashSet::from_iter(self.listing().nested_repositories.clone());
             for (file, entry) in self.listing().all() {
@@ -143,6 +146,54 @@ impl Project {
     /// Nothing for an unreadable file, which the engine reports by itself.
     pub fn source(&self, file: FileId) -> Option<&Source> {
         self.load(file).ok().map(Arc::as_ref)
+    }
+
+    /// Whether the file holds `phrase` anywhere: a quick way to rule it out.
+    pub fn mentions(&self, file: FileId, phrase: &str) -> bool {
+        let holds_it = |source: &Source| {
+            memchr::memmem::find(source.text().as_bytes(), phrase.as_bytes()).is_some()
+        };
+        self.source(file).is_some_and(holds_it)
+    }
+
+    /// The C, C++, CUDA, Fortran and Cython files that hold `phrase`. The others are not kept.
+    pub fn programs_with(&self, phrase: &'static str) -> Arc<[FileId]> {
+        let finder = memchr::memmem::Finder::new(phrase);
+        let holds_it = |path: &str| match self.overlay.get(path) {
+            Some(bytes) => finder.find(bytes).is_some(),
+            None => self
+                .files
+                .read(path)
+                .is_ok_and(|bytes| finder.find(&bytes).is_some()),
+        };
+        let search = || {
+            let programs = self
+                .listing()
+                .all()
+                .filter(|(_, e)| !e.is_link && names::is_program(&e.path));
+            programs
+                .filter(|(_, entry)| holds_it(&entry.path))
+                .map(|(file, _)| file)
+                .collect()
+        };
+        let mut searches = self.searches.lock().unwrap_or_else(PoisonError::into_inner);
+        searches.entry(phrase).or_insert_with(search).clone()
+    }
+
+    /// The outermost folder above the file that has a build file of its own. One root may hold
+    /// several independent projects, and this tells them apart.
+    pub fn top_folder(&self, file: FileId) -> Option<&str> {
+        let entries = [
+            "CMakeLists.txt",
+            "configure.ac",
+            "configure.in",
+            "Makefile",
+            "GNUmakefile",
+            "makefile",
+        ];
+        let has_entry =
+            |folder: &&str| entries.iter().any(|name| self.find(folder, name).is_some());
+        paths::ancestors(self.folder(file)).filter(has_entry).last()
     }
 
     pub fn source_of(&self, span: Span) -> &Source {

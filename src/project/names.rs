@@ -106,6 +106,20 @@ pub(super) fn is_vendored(folder: &str) -> bool {
         .any(|name| holder.eq_ignore_ascii_case(name))
 }
 
+pub(super) fn is_program(path: &str) -> bool {
+    let extensions = [
+        "c", "cc", "cpp", "cxx", "c++", "cu", "cuh", "h", "hh", "hpp", "hxx", "inl", "ipp", "tpp",
+        "hip", "f", "f90", "f03", "f08", "cuf", "pyx", "pxd",
+    ];
+    let extension = path
+        .trim_end_matches(".in")
+        .rsplit_once('.')
+        .map_or("", |(_, last)| last);
+    extensions
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
+}
+
 /// Folders that tools fill, and that no build reads as source.
 pub(super) fn is_tool_folder(name: &str) -> bool {
     matches!(

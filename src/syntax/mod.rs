@@ -1,5 +1,6 @@
 //! Text to trees with spans. Only this layer uses parser crates.
 
+pub mod c;
 pub mod cmake;
 pub mod fragment;
 pub mod m4;

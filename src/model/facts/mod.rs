@@ -170,6 +170,17 @@ pub struct Command {
     pub guard: Guard,
 }
 
+impl Facts {
+    /// The guards of the statements that the facts come from, some of them many times.
+    pub fn guards(&self) -> impl Iterator<Item = &Guard> {
+        let assignments = self.assignments.iter().map(|each| &each.guard);
+        let commands = self.commands.iter().map(|each| &each.guard);
+        assignments
+            .chain(commands)
+            .chain(self.links.iter().map(|each| &each.word.guard))
+    }
+}
+
 impl Language {
     /// The language of a source file.
     pub fn of_file(path: &str) -> Option<Self> {

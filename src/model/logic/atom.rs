@@ -85,6 +85,14 @@ impl Atom {
         }
     }
 
+    pub fn is_option(&self) -> bool {
+        matches!(self, Self::Input(input) if matches!(input.kind, InputKind::Option { .. }))
+    }
+
+    pub fn is_probe(&self) -> bool {
+        matches!(self, Self::Input(input) if input.kind == InputKind::Probe)
+    }
+
     /// The variable or text of a test whose meaning the model does not know.
     pub fn text(&self) -> Option<&str> {
         match self {

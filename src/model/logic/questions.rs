@@ -2,7 +2,7 @@
 
 use super::{
     Atom, Branch, BranchKind, Compiler, Condition, Guard, Input, InputKind, Platform, Solution,
-    Tool, Truth, Verdict, Version, solve,
+    Test, Tool, Truth, Verdict, Version, solve,
 };
 
 /// In the name of a test that cannot be read, these suggest that it picks a platform.
@@ -70,6 +70,14 @@ impl Guard {
         self.can_hold(|atom| match atom {
             Atom::Compiler(tested, _) => Verdict::Fixed(*tested == compiler),
             _ if atom.may_be_about(COMPILER_WORDS) => Verdict::Doubtful,
+            _ => Verdict::Free,
+        })
+    }
+
+    pub fn can_cross_compile(&self) -> Truth {
+        self.can_hold(|atom| match atom {
+            Atom::CrossCompiling => Verdict::Fixed(true),
+            _ if atom.may_be_about(&["cross", "emulator"]) => Verdict::Doubtful,
             _ => Verdict::Free,
         })
     }
@@ -156,6 +164,22 @@ impl Atom {
         ]) || self.text().is_some_and(has_number)
     }
 
+    /// Like [`Self::by_default`], for a user who sets nothing else either.
+    pub fn with_nothing_set(&self) -> Verdict {
+        match self {
+            Self::Input(Input {
+                kind: InputKind::Outside,
+                test,
+                ..
+            }) => match test {
+                Test::IsTrue | Test::IsDefined => Verdict::Fixed(false),
+                Test::Equals(text) => Verdict::Fixed(text.is_empty()),
+                Test::Matches(_) => Verdict::Doubtful,
+            },
+            _ => self.by_default(),
+        }
+    }
+
     /// The atom for a user who sets no option.
     pub fn by_default(&self) -> Verdict {
         match self {
@@ -177,7 +201,7 @@ impl Atom {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Comparison, Test};
+    use super::super::Comparison;
     use super::*;
     use crate::source::{FileId, Span};
 

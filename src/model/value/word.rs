@@ -111,15 +111,30 @@ impl Word {
 
     /// The span that a fix may replace, if the whole word stands in one place as it reads.
     pub fn written_span(&self) -> Option<Span> {
+        let is_written = |piece: &Piece| piece.kind == PieceKind::Written;
+        self.source_span()
+            .filter(|_| self.pieces.iter().all(is_written))
+    }
+
+    /// Like [`Self::written_span`], for a word with references in it, such as `$(DIR)/libz.a`.
+    pub fn source_span(&self) -> Option<Span> {
         let mut spans = self
             .pieces
             .iter()
-            .map(|piece| (piece.kind == PieceKind::Written).then_some(piece.span));
+            .map(|piece| (piece.kind != PieceKind::Computed).then_some(piece.span));
         let first = spans.next()??;
         spans.try_fold(first, |whole, next| {
             next.filter(|next| next.before() == whole.after())
                 .map(|next| whole.to(next))
         })
+    }
+
+    /// The name of what supplies the word, if all of it is unknown.
+    pub fn unknown_name(&self) -> Option<&str> {
+        match &self.pieces[..] {
+            [piece] if piece.kind == PieceKind::Unknown => Some(&piece.text),
+            _ => None,
+        }
     }
 
     /// Where to point at the word: all of it if it stands in one place, else its longest known

@@ -1,0 +1,168 @@
+use std::ops::Range;
+
+use super::toolkits::TOOLKITS;
+use crate::model::facts::{Assignment, Flag};
+use crate::model::logic::{Atom, Guard, Tool, Version};
+use crate::model::value::{Separators, Word};
+use crate::rules::editing;
+use crate::rules::prelude::*;
+use crate::source::Span;
+
+pub static RULE: Rule = Rule {
+    id: "cuda-removed-arch",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: Dialect::BUILD_SYSTEMS,
+    manual: include_str!("cuda_removed_arch.md"),
+    check,
+};
+
+const FLAGS: [&str; 6] = [
+    "-gencode",
+    "--generate-code",
+    "-arch",
+    "--gpu-architecture",
+    "-code",
+    "--gpu-code",
+];
+/// A user who picks old hardware with a test that names one of these has an old toolkit too.
+const HARDWARE_WORDS: &[&str] = &[
+    "arch", "sm_", "compute", "capab", "fermi", "kepler", "maxwell", "pascal", "volta", "tesla",
+    "tegra", "jetson",
+];
+
+/// An architecture that the build asks nvcc for.
+struct Request {
+    /// Its number, such as `35`.
+    number: Word,
+    /// The flag or list item that asks for it, if that was typed in one place.
+    item: Option<Span>,
+    statement: Span,
+}
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let flags = build.facts.flags.iter().filter_map(requested_by);
+    let lists = build
+        .facts
+        .assignments
+        .iter()
+        .flat_map(|assignment| listed_by(build, assignment));
+    let requests: Vec<_> = flags.chain(lists).collect();
+    for group in requests.chunk_by(|one, two| one.statement == two.statement) {
+        findings.extend(
+            group
+                .iter()
+                .filter_map(|request| judge(build, request, group)),
+        );
+    }
+}
+
+fn requested_by(flag: &Flag) -> Option<Request> {
+    let text = flag.word.pattern();
+    let (name, _) = text.split_once('=').unwrap_or((&text, ""));
+    if !FLAGS.contains(&name) {
+        return None;
+    }
+    let value = if name == text {
+        flag.argument.as_ref()?
+    } else {
+        &flag.word
+    };
+    let spans = flag.word.written_span().zip(value.written_span());
+    let is_near = |(first, last): &(Span, Span)| {
+        first.file == last.file && (first.start..first.end + 2).contains(&last.start)
+    };
+    Some(Request {
+        number: value.part(number_in(&value.pattern())?),
+        item: spans.filter(is_near).map(|(first, last)| first.to(last)),
+        statement: flag.usage.statement,
+    })
+}
+
+fn number_in(text: &str) -> Option<Range<usize>> {
+    let starts = ["compute_", "sm_"]
+        .into_iter()
+        .filter_map(|prefix| Some(text.find(prefix)? + prefix.len()));
+    let start = starts.min()?;
+    let digits = text[start..].bytes().take_while(u8::is_ascii_digit).count();
+    // An unknown piece may hold more digits.
+    (digits > 0 && !text[start + digits..].starts_with('\x01')).then_some(start..start + digits)
+}
+
+fn listed_by(build: &Build, assignment: &Assignment) -> Vec<Request> {
+    if !matches!(
+        &*assignment.name,
+        "CMAKE_CUDA_ARCHITECTURES" | "CUDA_ARCHITECTURES"
+    ) {
+        return Vec::new();
+    }
+    let is_pruned_by_version = |other: &Assignment| {
+        other.name == assignment.name
+            && other.statement > assignment.statement
+            && !other.guard.is_other_side_of(&assignment.guard)
+            && other
+                .guard
+                .has_atom(|atom, _| matches!(atom, Atom::VersionAtLeast(Tool::Cuda, _)))
+            && assignment.guard.is_unconditional()
+            && other
+                .value
+                .find_piece(&mut |piece| assignment.statement.contains(piece.span))
+                .is_none()
+    };
+    let mut later = build.cmake.iter().flat_map(|model| model.calls_to("list"));
+    let is_filtered = later.any(|call| {
+        call.text(1) == Some(&assignment.name) && (call.has("REMOVE_ITEM") || call.has("FILTER"))
+    });
+    if is_filtered || build.facts.assignments.iter().any(is_pruned_by_version) {
+        return Vec::new();
+    }
+    let request = |word: Word| {
+        let text = word.literal()?;
+        Some(Request {
+            number: word.part(0..text.find('-').unwrap_or(text.len())),
+            item: word.written_span(),
+            statement: assignment.statement,
+        })
+    };
+    let words = assignment.value.words(&assignment.guard, Separators::Both);
+    words.into_iter().filter_map(request).collect()
+}
+
+fn is_chosen_hardware(guard: &Guard) -> bool {
+    guard.has_atom(|atom, holds| holds && atom.may_be_about(HARDWARE_WORDS))
+        && !guard.can_hold(Atom::with_nothing_set).is_yes()
+}
+
+fn judge(build: &Build, request: &Request, siblings: &[Request]) -> Option<Finding> {
+    let (number, guard) = (request.number.pattern(), &request.number.guard);
+    let removal = *TOOLKITS.architectures.get(&*number)?;
+    if !removal.affects(Tool::Cuda, guard) || is_chosen_hardware(guard) {
+        return None;
+    }
+    // With none left, nvcc would quietly fall back on its own default.
+    let survives = |other: &Request| {
+        !TOOLKITS
+            .architectures
+            .contains_key(&*other.number.pattern())
+            && guard.implies(&other.number.guard).is_yes()
+    };
+    let edit = request
+        .item
+        .filter(|_| siblings.iter().any(survives))
+        .and_then(|span| editing::remove_word(build, span));
+    let finding = Finding::new(
+        request.number.span()?,
+        format!("architecture {number} was removed in CUDA {}", removal.0),
+    )
+    .level(if removal.0 < Version::new(13, 0) {
+        Level::Error
+    } else {
+        Level::Warning
+    })
+    .label("later versions of nvcc stop here")
+    .reached_under(guard);
+    Some(match edit {
+        Some(edit) => finding.fix(Fix::new(Safety::Unsafe, "drop this architecture", [edit])),
+        None => finding.help("ask for it only where the toolkit's version allows"),
+    })
+}

@@ -1,0 +1,114 @@
+//! What CUDA and ROCm have removed, and the check for a library that is gone.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use serde::{Deserialize, Deserializer};
+
+use crate::model::facts::{OnFailure, ProbeKind};
+use crate::model::logic::{Guard, Tool, Version};
+use crate::model::value::Word;
+use crate::rules::prelude::*;
+
+pub static TOOLKITS: LazyLock<Toolkits> =
+    LazyLock::new(|| toml::from_str(include_str!("toolkits.toml")).expect("the table is valid"));
+
+#[derive(Deserialize)]
+pub struct Toolkits {
+    pub architectures: BTreeMap<String, Removal>,
+    pub cuda: BTreeMap<String, Library>,
+    pub rocm: BTreeMap<String, Library>,
+}
+
+#[derive(Deserialize)]
+pub struct Library {
+    removed: Removal,
+    advice: String,
+    successor: Option<String>,
+}
+
+/// The first version without the thing.
+#[derive(Clone, Copy)]
+pub struct Removal(pub Version);
+
+impl<'de> Deserialize<'de> for Removal {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let version = Version::parse(&String::deserialize(deserializer)?);
+        version
+            .map(Self)
+            .ok_or_else(|| serde::de::Error::custom("not a version"))
+    }
+}
+
+impl Removal {
+    /// Whether a toolkit without the thing reaches the statement.
+    pub fn affects(self, tool: Tool, guard: &Guard) -> bool {
+        let far_ahead = Version::new(99, 0);
+        [self.0, far_ahead]
+            .into_iter()
+            .any(|version| guard.can_run_with(tool, version).is_yes())
+    }
+}
+
+pub fn check_libraries(build: &Build, tool: Tool, findings: &mut Vec<Finding>) {
+    let linked = build.facts.links.iter().map(|link| &link.name);
+    let probes = build
+        .facts
+        .probes
+        .iter()
+        .filter(|probe| probe.kind == ProbeKind::Library);
+    // A search for several names has a fallback, and CMake's optional searches are tested later.
+    let demands = probes
+        .filter(|probe| probe.dialect == Dialect::Autoconf || probe.on_failure == OnFailure::Fatal);
+    let demanded = demands
+        .filter(|probe| probe.subjects.len() == 1)
+        .flat_map(|probe| &probe.subjects);
+    findings.extend(
+        linked
+            .chain(demanded)
+            .filter_map(|name| judge(build, tool, name)),
+    );
+}
+
+fn judge(build: &Build, tool: Tool, word: &Word) -> Option<Finding> {
+    let pattern = word.pattern();
+    let variable = word
+        .unknown_name()
+        .and_then(|name| name.strip_prefix("CUDA_")?.strip_suffix("_LIBRARY"));
+    let name = variable.unwrap_or(pattern.trim_end_matches("_static"));
+    let (toolkit, libraries) = match tool {
+        Tool::Rocm => ("ROCm", &TOOLKITS.rocm),
+        _ => ("CUDA", &TOOLKITS.cuda),
+    };
+    let library = libraries.get(name)?;
+    let successor = library.successor.as_deref();
+    let is_built_here = build
+        .facts
+        .targets
+        .iter()
+        .any(|target| target.name.is(name));
+    let probed = build.facts.probes.iter().flat_map(|probe| &probe.subjects);
+    let knows_successor = successor.is_some_and(|new| { probed }.any(|subject| subject.is(new)));
+    let is_tested = word
+        .guard
+        .has_atom(|atom, _| atom.may_be_about(&[name]) && !atom.is_option());
+    if is_built_here || knows_successor || is_tested || !library.removed.affects(tool, &word.guard)
+    {
+        return None;
+    }
+    let message = format!(
+        "the `{name}` library was removed in {toolkit} {}",
+        library.removed.0
+    );
+    let finding = Finding::new(word.span()?, message)
+        .label("later toolkits cannot link it")
+        .reached_under(&word.guard);
+    Some(match successor.zip(word.written_span()) {
+        Some((new, span)) => finding.fix(Fix::new(
+            Safety::Unsafe,
+            &library.advice,
+            [Edit::replace(span, new.to_owned())],
+        )),
+        None => finding.help(&library.advice),
+    })
+}
