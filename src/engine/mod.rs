@@ -53,3 +53,36 @@ fn check_with(workspace: &Workspace, overlay: &Overlay, rules: &[&'static Rule])
     }
     report
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::project::Dialect;
+    use crate::workspace::Request;
+
+    #[test]
+    fn a_panic_in_a_rule_is_a_bug_that_loses_no_other_result() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("Makefile"), "USE_JEMALLOC = 1\n").unwrap();
+        let working = rules::find("allocator-default-on").unwrap();
+        let broken = Box::leak(Box::new(Rule {
+            id: "broken",
+            dialects: &[Dialect::Make],
+            check: |_, _| panic!("out of order"),
+            ..*working
+        }));
+        let request = Request {
+            paths: vec![folder.path().to_owned()],
+            ..Request::default()
+        };
+        let report = check_with(
+            &request.open().unwrap()[0],
+            &Overlay::new(),
+            &[broken, working],
+        );
+        assert_eq!(report.diagnostics.len(), 1);
+        assert!(
+            matches!(&report.bugs[..], [bug] if bug.starts_with("in broken") && bug.ends_with("out of order"))
+        );
+    }
+}

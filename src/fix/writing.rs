@@ -73,3 +73,33 @@ fn require_unchanged(change: &Change) -> Result<()> {
     ensure!(*now == *change.before, "it was edited while buildlint ran");
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_that_was_edited_meanwhile_stops_all_writing() {
+        let folder = tempfile::tempdir().unwrap();
+        let change = |name: &str, now: &str| {
+            fs::write(folder.path().join(name), now).unwrap();
+            Change {
+                path: name.to_owned(),
+                shown: name.to_owned(),
+                location: folder.path().join(name),
+                before: b"old"[..].into(),
+                after: b"fixed"[..].into(),
+            }
+        };
+        let changes = [change("a", "old"), change("b", "edited")];
+        let message = format!("{:#}", write(&changes).unwrap_err());
+        assert_eq!(
+            message,
+            "no file was changed: cannot write b: it was edited while buildlint ran"
+        );
+        assert_eq!(
+            changes.map(|each| fs::read_to_string(each.location).unwrap()),
+            ["old", "edited"]
+        );
+    }
+}

@@ -1,0 +1,156 @@
+use std::process::Command;
+
+use serde_json::Value;
+
+use crate::ALLOCATOR;
+use crate::support::{Folder, list, text};
+
+fn files(folder: &Folder, arguments: &str) -> Vec<String> {
+    let report = folder.report(arguments);
+    list(&report["files"])
+        .iter()
+        .map(|file| text(&file["path"]).to_owned())
+        .collect()
+}
+
+#[test]
+fn a_walk_leaves_out_what_is_not_the_projects_own() {
+    let folder = Folder::with([
+        ("Makefile", "include settings.inc\n"),
+        ("settings.inc", ALLOCATOR),
+        (".gitignore", "/ignored/\n"),
+        (".gitmodules", "[submodule \"sub\"]\n\tpath = sub\n"),
+        ("ignored/Makefile", ALLOCATOR),
+        ("sub/Makefile", ALLOCATOR),
+        ("third_party/Makefile", "all:\n"),
+        ("third_party/zlib/Makefile", ALLOCATOR),
+        ("out/CMakeCache.txt", ""),
+        ("out/Makefile", ALLOCATOR),
+        ("generated.mk", "# Automatically generated; do not edit.\n"),
+        ("bsd.mk", ".if defined(DEBUG)\n.endif\n"),
+        (
+            "m4/ax_pthread.m4",
+            "# https://www.gnu.org/software/autoconf-archive/\nAC_DEFUN([AX_PTHREAD], [])\n",
+        ),
+        ("config.h.cmake", "#cmakedefine HAVE_X\n"),
+        ("tools/package.py", "import zipfile\n"),
+    ]);
+    assert_eq!(
+        files(&folder, ""),
+        ["Makefile", "settings.inc", "third_party/Makefile"]
+    );
+    for named in [
+        "ignored/Makefile",
+        "sub/Makefile",
+        "third_party/zlib/Makefile",
+        "generated.mk",
+        "settings.inc",
+    ] {
+        assert_eq!(files(&folder, named), [named]);
+    }
+    assert_eq!(
+        files(&folder, "third_party/zlib"),
+        ["third_party/zlib/Makefile"]
+    );
+    assert!(
+        folder
+            .run("check config.h.cmake")
+            .stderr
+            .contains("config.h.cmake is no build file")
+    );
+}
+
+#[test]
+fn a_file_that_git_tracks_is_checked_though_a_pattern_ignores_it() {
+    let folder = Folder::with([
+        (".gitignore", "*.mk\n"),
+        ("kept.mk", ALLOCATOR),
+        ("made.mk", ALLOCATOR),
+    ]);
+    for arguments in [&["init", "-q"][..], &["add", "-f", "kept.mk"]] {
+        assert!(
+            Command::new("git")
+                .args(arguments)
+                .current_dir(folder.root())
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+    assert_eq!(files(&folder, ""), ["kept.mk"]);
+}
+
+#[test]
+fn one_file_is_checked_with_the_whole_project_as_context() {
+    let folder = Folder::with([
+        ("buildlint.toml", "select = [\"gpu\"]\n"),
+        (
+            "CMakeLists.txt",
+            "option(USE_JEMALLOC \"\" ON)\nif(WIN32)\n  add_subdirectory(a)\nendif()\nadd_subdirectory(b)\n",
+        ),
+        ("a/CMakeLists.txt", "link_libraries(nvToolsExt64_1)\n"),
+        ("b/CMakeLists.txt", "link_libraries(nvToolsExt64_1)\n"),
+    ]);
+    assert!(folder.findings("a/CMakeLists.txt").is_empty());
+    let mut command = folder.command();
+    command
+        .current_dir(folder.path("a"))
+        .args(["check", "--format", "json", "../b"]);
+    let report: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    assert_eq!(list(&report["findings"]).len(), 1);
+    assert_eq!(report["findings"][0]["path"], "../b/CMakeLists.txt");
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_outside_the_project_is_read_or_written() {
+    use std::os::unix::fs::symlink;
+    let outside = Folder::with([("secret.mk", ALLOCATOR), ("buildlint.toml", "secret")]);
+    let secret = outside.path("secret.mk");
+    let upwards = format!(
+        "../{}/secret.mk",
+        outside.root().file_name().unwrap().display()
+    );
+    let makefile = format!(
+        "include {} {upwards} link.mk folder/secret.mk\n",
+        secret.display()
+    );
+    let folder = Folder::with([("Makefile", makefile)]);
+    symlink(&secret, folder.path("link.mk")).unwrap();
+    symlink(outside.root(), folder.path("folder")).unwrap();
+    symlink(".", folder.path("cycle")).unwrap();
+    assert!(folder.findings("--select gpu").is_empty());
+    assert_eq!(
+        folder.findings("--select gpu link.mk"),
+        ["link.mk:1 unreadable-file"]
+    );
+    folder.run("fix . link.mk");
+    assert_eq!(outside.read("secret.mk"), ALLOCATOR);
+    symlink(
+        outside.path("buildlint.toml"),
+        folder.path("buildlint.toml"),
+    )
+    .unwrap();
+    assert!(
+        folder
+            .run("check")
+            .stderr
+            .contains("lies outside the project")
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn odd_folder_names_change_nothing() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = Folder::with([("my [new] é $x/Makefile", ALLOCATOR)]);
+    let latin1 = folder.root().join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    std::fs::create_dir(&latin1).unwrap();
+    std::fs::write(latin1.join("Makefile"), ALLOCATOR).unwrap();
+    assert_eq!(folder.findings("").len(), 2);
+    assert_eq!(folder.run("fix").code, 0);
+    assert_eq!(
+        std::fs::read(latin1.join("Makefile")).unwrap(),
+        b"USE_JEMALLOC = 0\n"
+    );
+}

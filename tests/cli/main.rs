@@ -1,0 +1,18 @@
+//! The command line, as users and programs meet it.
+
+mod bad_input;
+mod baselines;
+mod checking;
+mod config;
+mod discovery;
+mod fixing;
+mod limits;
+mod properties;
+#[path = "../support/mod.rs"]
+mod support;
+mod suppressions;
+
+/// A makefile with one error, whose safe fix leaves a warning with an unsafe one.
+const WINDOWS_NAME: &str = "LDLIBS += -lnvToolsExt64_1\n";
+/// A makefile with one warning, which a safe fix cures.
+const ALLOCATOR: &str = "USE_JEMALLOC = 1\n";

@@ -1,0 +1,2 @@
+lib_LIBRARIES = libdemo.a
+libdemo_a_SOURCES = src/demo.c
