@@ -8,6 +8,8 @@ mod cli;
 mod engine;
 mod finding;
 mod fix;
+#[cfg(any(fuzzing, test))]
+pub mod fuzzing;
 mod git;
 mod model;
 mod project;

@@ -61,10 +61,7 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
             return ExitCode::from(error.exit_code() as u8);
         }
     };
-    // It fails only if the program that calls us has set up the threads already.
-    let _ = rayon::ThreadPoolBuilder::new()
-        .stack_size(STACK_SIZE)
-        .build_global();
+    start_threads();
     let exit = dispatch(command).unwrap_or_else(|error| {
         output::note(&format!(
             "error: {}",
@@ -73,6 +70,13 @@ pub fn run(arguments: impl IntoIterator<Item = OsString>) -> ExitCode {
         Exit::Failure
     });
     ExitCode::from(exit as u8)
+}
+
+pub fn start_threads() {
+    // It fails only if the program that calls us has set up the threads already.
+    let _ = rayon::ThreadPoolBuilder::new()
+        .stack_size(STACK_SIZE)
+        .build_global();
 }
 
 fn dispatch(command: Command) -> Result<Exit> {

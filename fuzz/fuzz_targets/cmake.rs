@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| buildlint::fuzzing::check_and_fix(
+    &["CMakeLists.txt", "src/CMakeLists.txt"],
+    data
+));
