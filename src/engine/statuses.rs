@@ -26,7 +26,12 @@ pub fn judge(
     report.notes.clone_from(&project.listing().notes);
     for (file, entry) in project.listing().all() {
         let parsed = collected.parsed.get(&file);
-        let dialect = parsed.map(|parsed| parsed.dialect).or(entry.dialect);
+        let by_name = || {
+            entry
+                .dialect
+                .filter(|_| workspace.scope.covers(&entry.path) && !project.is_set_aside(file))
+        };
+        let dialect = parsed.map(|parsed| parsed.dialect).or_else(by_name);
         let Some(dialect) = dialect.filter(|_| project.is_reported(file)) else {
             if workspace.scope.names(&entry.path) && workspace.scope.covers(&entry.path) {
                 let path = workspace.shown(&entry.path);

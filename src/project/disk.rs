@@ -92,6 +92,7 @@ impl Disk {
         self.listing = Listing::new(entries);
         self.listing.nested_repositories = repositories;
         self.listing.notes = notes;
+        self.listing.has_ignored_files = !is_repository;
     }
 
     /// Many projects ignore `Makefile` or `*.cmake` and commit some all the same.
@@ -142,7 +143,6 @@ fn walk(folder: &Path) -> Vec<Found> {
     let walker = WalkBuilder::new(folder)
         .standard_filters(false)
         .git_ignore(true)
-        .require_git(false)
         .build_parallel();
     walker.run(|| {
         let sender = sender.clone();

@@ -26,6 +26,8 @@ pub struct Listing {
     entries: Vec<Entry>,
     /// Folders that are repositories of their own inside the project's.
     pub nested_repositories: Vec<String>,
+    /// Whether what `.gitignore` names is listed too.
+    pub has_ignored_files: bool,
     /// Folders that could not be listed, and why.
     pub notes: Vec<String>,
 }

@@ -81,18 +81,31 @@ impl Project {
             let is_link = |file| listing.entry(file).is_link;
             self.submodules().contains(folder) || listing.find(folder).is_some_and(is_link)
         };
-        if paths::ancestors(path).any(hides) || self.is_ignored_by_git(path) {
+        if paths::ancestors(path).any(hides) || self.is_ignored_by_git(path, true) {
             return Truth::Unknown;
         }
         Truth::No
     }
 
-    fn is_ignored_by_git(&self, path: &str) -> bool {
-        paths::ancestors(path).skip(1).any(|folder| {
+    fn is_ignored_by_git(&self, path: &str, is_folder: bool) -> bool {
+        let verdicts = paths::ancestors(path).skip(1).filter_map(|folder| {
             let inner = path[folder.len()..].trim_start_matches('/');
-            self.ignore_rules(folder)
-                .is_some_and(|rules| rules.matched_path_or_any_parents(inner, true).is_ignore())
-        })
+            Some(
+                self.ignore_rules(folder)?
+                    .matched_path_or_any_parents(inner, is_folder),
+            )
+        });
+        { verdicts }
+            .find(|verdict| !verdict.is_none())
+            .is_some_and(|verdict| verdict.is_ignore())
+    }
+
+    /// Whether only an include brings the file into a check. Without a repository, nothing tells
+    /// whether a file that `.gitignore` names is committed all the same.
+    pub fn is_set_aside(&self, file: FileId) -> bool {
+        let is_ignored = |path: &str| self.is_ignored_by_git(path, path != self.path(file));
+        let mut named = paths::ancestors(self.path(file)).filter(|path| self.scope.names(path));
+        self.listing().has_ignored_files && is_ignored(self.path(file)) && !named.any(is_ignored)
     }
 
     fn ignore_rules(&self, folder: &str) -> Option<&Gitignore> {
@@ -216,7 +229,10 @@ impl Project {
     /// The project's own files of `dialect`, in order, whether or not they are reported on.
     pub fn own_files(&self, dialect: Dialect) -> Vec<FileId> {
         let named: Vec<_> = self.named(dialect).collect();
-        named.into_par_iter().filter(|&f| self.is_own(f)).collect()
+        named
+            .into_par_iter()
+            .filter(|&file| !self.is_set_aside(file) && self.is_own(file))
+            .collect()
     }
 
     /// False for what is generated, vendored, copied from upstream or in another language, unless

@@ -81,6 +81,17 @@ fn a_file_that_git_tracks_is_checked_though_a_pattern_ignores_it() {
 }
 
 #[test]
+fn without_a_repository_an_ignored_file_is_checked_if_it_is_included() {
+    let folder = Folder::with([
+        (".gitignore", "*.mk\n"),
+        ("Makefile", "include kept.mk\n"),
+        ("kept.mk", ALLOCATOR),
+        ("made.mk", ALLOCATOR),
+    ]);
+    assert_eq!(files(&folder, ""), ["Makefile", "kept.mk"]);
+}
+
+#[test]
 fn one_file_is_checked_with_the_whole_project_as_context() {
     let folder = Folder::with([
         ("buildlint.toml", "select = [\"gpu\"]\n"),
