@@ -229,7 +229,14 @@ impl Guard {
         if other.is_within(self) {
             return other.clone();
         }
-        let extra = other.beyond(self);
+        let (mut extra, own) = (other.beyond(self), self.beyond(other));
+        // Guards that were joined before share tests beyond their common part.
+        extra.retain(|branch| {
+            let is_same = |own: &&Branch| {
+                Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken
+            };
+            !own.iter().any(is_same)
+        });
         extra.iter().rev().fold(self.clone(), |guard, branch| {
             guard.push(branch.test.clone(), branch.is_taken, branch.kind)
         })

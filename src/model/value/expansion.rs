@@ -7,6 +7,8 @@ use crate::model::logic::{Atom, Condition, Guard, Truth};
 
 /// A value or word with more alternatives than this is unknown.
 const ALTERNATIVE_LIMIT: usize = 32;
+/// A value of greater [`Value::variety`] is not searched for a single text.
+const VARIETY_LIMIT: u32 = 8;
 
 /// What parts a value into words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,18 +59,23 @@ impl Value {
         (!expansion.is_overfull).then(|| open.into_vec())
     }
 
+    fn few_alternatives(&self, guard: &Guard) -> Option<Vec<Word>> {
+        let value = self.under(guard);
+        (value.variety() <= VARIETY_LIMIT).then(|| value.alternatives(guard))?
+    }
+
     /// The value under `guard`, if no choice remains.
     pub fn single(&self, guard: &Guard) -> Option<Word> {
         if let Some(piece) = self.under(guard).as_piece() {
             return Some(Word::of(piece.clone(), guard));
         }
-        let mut alternatives = self.alternatives(guard)?;
+        let mut alternatives = self.few_alternatives(guard)?;
         alternatives.pop().filter(|_| alternatives.is_empty())
     }
 
     /// The text under `guard`, if it is known and the same in every build.
     pub fn text(&self, guard: &Guard) -> Option<String> {
-        let alternatives = self.alternatives(guard)?;
+        let alternatives = self.few_alternatives(guard)?;
         let (first, others) = alternatives.split_first()?;
         let text = first.literal()?;
         others

@@ -29,6 +29,7 @@ struct Node {
     kind: Kind,
     weight: u32,
     depth: u32,
+    variety: u32,
 }
 
 #[derive(Debug)]
@@ -96,10 +97,18 @@ impl Value {
                 then, otherwise, ..
             } => measure(&mut [then, otherwise].into_iter()),
         };
+        let variety = match &kind {
+            Kind::Piece(_) => 1,
+            Kind::Sequence(parts) => parts.iter().map(Self::variety).fold(1, u32::saturating_mul),
+            Kind::Choice {
+                then, otherwise, ..
+            } => then.variety().saturating_add(otherwise.variety()),
+        };
         let value = Self(Some(Rc::new(Node {
             kind,
             weight,
             depth,
+            variety,
         })));
         if depth > DEPTH_LIMIT || (depth > 1 && weight > WEIGHT_LIMIT) {
             return value.forgotten();
@@ -135,6 +144,11 @@ impl Value {
     /// Roughly the cost of expanding it, for budgets of work.
     pub fn weight(&self) -> u32 {
         self.0.as_ref().map_or(0, |node| node.weight)
+    }
+
+    /// At most this many alternatives, known without listing them.
+    pub fn variety(&self) -> u32 {
+        self.0.as_ref().map_or(1, |node| node.variety)
     }
 
     /// The value, if it is a single piece.
@@ -194,26 +208,47 @@ impl Value {
     pub fn assign(&mut self, guard: &Guard, new: Self) {
         let old = std::mem::take(self);
         let seen = old.under(guard);
-        let guard = guard.among_survivors();
         // Conditional additions to a list stay side by side, or each would double the value.
         if let Some(Kind::Sequence(parts)) = new.kind()
             && let Some(at) = parts.iter().position(|part| part.is(seen))
         {
+            *self = old.extended(guard, &parts[..at], &parts[at + 1..]);
+            return;
+        }
+        *self = Self::replace(&old, guard.among_survivors().clone(), new);
+    }
+
+    /// The value with `before` and `after` around what it holds under `guard`.
+    fn extended(&self, guard: &Guard, before: &[Self], after: &[Self]) -> Self {
+        let survivors = guard.among_survivors();
+        let around = |kept: &[Self], guard: &Guard| {
             let added = |parts: &[Self]| {
                 Self::choice(guard, Self::join(parts.iter().cloned()), Self::default())
             };
-            let kept = match old.kind() {
-                Some(Kind::Sequence(kept)) if kept.len() < 32 => kept.as_slice(),
-                _ => std::slice::from_ref(&old),
-            };
-            if old.is(seen) {
-                let before = std::iter::once(added(&parts[..at]));
-                let after = [added(&parts[at + 1..])];
-                *self = Self::join(before.chain(kept.iter().cloned()).chain(after));
-                return;
+            let before = std::iter::once(added(before));
+            Self::join(before.chain(kept.iter().cloned()).chain([added(after)]))
+        };
+        match self.kind() {
+            Some(Kind::Choice {
+                guard: chosen,
+                then,
+                otherwise,
+            }) => {
+                let extended = |side: &Self| side.extended(guard, before, after);
+                let (then, otherwise) = match guard.decides(chosen) {
+                    Truth::Yes if survivors.is(chosen) => (
+                        around(std::slice::from_ref(then), &Guard::default()),
+                        otherwise.clone(),
+                    ),
+                    Truth::Yes => (extended(then), otherwise.clone()),
+                    Truth::No => (then.clone(), extended(otherwise)),
+                    Truth::Unknown => return around(std::slice::from_ref(self), survivors),
+                };
+                Self::choice(chosen, then, otherwise)
             }
+            Some(Kind::Sequence(kept)) if kept.len() < 32 => around(kept, survivors),
+            _ => around(std::slice::from_ref(self), survivors),
         }
-        *self = Self::replace(&old, guard.clone(), new);
     }
 
     fn replace(mut old: &Self, mut guard: Guard, mut new: Self) -> Self {

@@ -65,6 +65,17 @@ fn independent_additions_stay_linear_and_keep_their_guards() {
 }
 
 #[test]
+fn additions_inside_the_branch_that_set_a_value_do_not_copy_it() {
+    let top = Guard::default();
+    let mut list = text("old");
+    let outer = sides(&top, "A").0;
+    list.assign(&outer, text("base"));
+    append(&mut list, &sides(&outer, "B").0, " x");
+    let words = list.words(&top, Separators::Blanks);
+    assert_eq!(patterns(&words), ["base", "x", "old"]);
+}
+
+#[test]
 fn a_value_that_doubles_becomes_unknown() {
     let doubled = (0..60).fold(text("x "), |value, _| Value::join([value.clone(), value]));
     assert!(doubled.weight() <= WEIGHT_LIMIT);
