@@ -9,6 +9,7 @@ mod evaluator;
 pub mod knowledge;
 mod names;
 mod policies;
+mod queries;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -25,6 +26,7 @@ pub use evaluator::{
 };
 pub use names::{Names, is_condition, is_identifier};
 pub use policies::{Policies, Stated, VersionRange};
+pub use queries::for_each_read;
 pub use tree::read;
 
 use super::logic::Guard;

@@ -7,7 +7,7 @@ use crate::syntax::cmake::{Argument, Command, Part, Script};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NameUse {
-    /// In a reference, a placeholder or a condition.
+    /// In a reference, a placeholder or a condition. A `set` of the same name does not count.
     pub is_read: bool,
     /// As a bare argument of any other command, which may set it, or in `-DNAME=`.
     pub may_be_set: bool,
@@ -52,8 +52,9 @@ impl Names {
     }
 
     fn add_argument(&mut self, command: &Command, previous: &str, argument: &Argument) {
+        let is_assigned = |name: &str| command.name == "set" && command.arguments[0].text == name;
         argument.for_each_reference(&mut |reference| {
-            if let Some(name) = reference.variable() {
+            if let Some(name) = reference.variable().filter(|name| !is_assigned(name)) {
                 self.entry(name).is_read = true;
             }
         });

@@ -7,7 +7,7 @@ use crate::model::logic::{Truth, Version};
 use crate::source::Span;
 
 /// A version, and where the project states it.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stated {
     pub version: Version,
     pub span: Span,

@@ -4,9 +4,9 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Model, Names, evaluator};
+use super::{Model, Names, evaluator, queries};
 use crate::model::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
@@ -18,6 +18,8 @@ pub(super) trait Scripts: Sync {
     fn script(&self, file: FileId) -> Option<&Script<'_>>;
 
     fn names(&self) -> &Names;
+
+    fn modules_like(&self, name: &str) -> &[FileId];
 }
 
 struct Tree<'a> {
@@ -26,6 +28,7 @@ struct Tree<'a> {
     own_files: Vec<FileId>,
     slots: Vec<Slot<'a>>,
     names: OnceLock<Names>,
+    modules: OnceLock<FxHashMap<String, Vec<FileId>>>,
 }
 
 #[derive(Default)]
@@ -40,6 +43,15 @@ impl Scripts for Tree<'_> {
     fn script(&self, file: FileId) -> Option<&Script<'_>> {
         let parse = || Some(Box::new(cmake::parse(self.project.source(file)?)));
         self.slot(file).script.get_or_init(parse).as_deref()
+    }
+
+    fn modules_like(&self, name: &str) -> &[FileId] {
+        let modules = self
+            .modules
+            .get_or_init(|| queries::index_modules(self.project));
+        modules
+            .get(&name.to_ascii_lowercase())
+            .map_or(&[], Vec::as_slice)
     }
 
     fn names(&self) -> &Names {
@@ -63,6 +75,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         own_files: project.own_files(Dialect::CMake),
         slots: entries.iter().map(|_| Slot::default()).collect(),
         names: OnceLock::new(),
+        modules: OnceLock::new(),
     };
     tree.own_files.par_iter().for_each(|&file| {
         visitor.isolate(file, &mut || _ = tree.script(file));

@@ -26,7 +26,7 @@ const SPECIAL: [bool; 256] = {
 };
 
 pub(super) fn parse(source: &Source) -> Script<'_> {
-    let is_template = source.path.ends_with(".in");
+    let is_template = source.path.ends_with(".in") || source.path.ends_with(".in.cmake");
     let script = Parser::new(source, is_template).run();
     // A template need not be named as one. A placeholder in place of a command gives it away.
     if !is_template && !script.inserts.is_empty() {

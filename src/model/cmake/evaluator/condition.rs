@@ -8,7 +8,11 @@ use crate::model::cmake::knowledge::{self, Policy, StandardCommand};
 use crate::model::cmake::{Item, is_identifier};
 use crate::model::logic::{Atom, Comparison, Condition, InputKind, Test, Tool, Version};
 use crate::model::value::{PieceKind, Value};
+use crate::source::Span;
 use crate::syntax::NESTING_LIMIT;
+
+/// A test of values with more alternatives than this is known only by its text.
+const VARIETY_LIMIT: u32 = 16;
 
 pub const UNARY_OPERATORS: &[&str] = &[
     "DEFINED",
@@ -66,10 +70,30 @@ impl Evaluator<'_> {
         };
         let mut rest = items;
         let condition = self.chain(&mut rest, 0).filter(|_| rest.is_empty());
-        condition.unwrap_or_else(|| {
-            let span = first.origin.to(last.origin);
-            Condition::opaque(self.project.source_of(span).slice(span), span)
-        })
+        let is_readable =
+            |condition: &Condition| !condition.has_atom(&mut |atom, _| *atom == Atom::TooLarge);
+        (condition.filter(is_readable))
+            .unwrap_or_else(|| self.as_written(first.origin.to(last.origin)))
+    }
+
+    fn as_written(&self, span: Span) -> Condition {
+        Condition::opaque(self.project.source_of(span).slice(span), span)
+    }
+
+    /// Counts the work of testing the values, and says whether it is worth doing.
+    fn can_test(&mut self, values: &[&Value]) -> bool {
+        let variety = |value: &&Value| match value.carries("CMAKE_BUILD_TYPE") {
+            true => 1,
+            false => self.inputs.without_default(value).variety(),
+        };
+        let variety = values.iter().map(variety).fold(1, u32::saturating_mul);
+        let limit = if self.is_over_budget() {
+            4
+        } else {
+            VARIETY_LIMIT
+        };
+        self.work += variety.min(limit) as usize - 1;
+        variety <= limit
     }
 
     /// `AND` and `OR` bind equally, from the left.
@@ -108,6 +132,9 @@ impl Evaluator<'_> {
 
     /// A constant, or the name of a variable to test.
     fn lone(&mut self, item: &Item) -> Condition {
+        if !self.can_test(&[&item.value]) {
+            return self.as_written(item.origin);
+        }
         let guard = self.guard.clone();
         let value = self.inputs.without_default(&item.value).clone();
         value.condition(&guard, |word| {
@@ -122,7 +149,10 @@ impl Evaluator<'_> {
                 None if text.contains([';', ' ']) => Condition::opaque(&text, item.origin),
                 None => {
                     let value = self.read(&text, item.span());
-                    self.truth(&value)
+                    match self.can_test(&[&value]) {
+                        true => self.truth(&value),
+                        false => self.as_written(item.origin),
+                    }
                 }
             }
         })
@@ -172,6 +202,9 @@ impl Evaluator<'_> {
             return Condition::constant(true);
         }
         let value = self.read(name, operand.span());
+        if !self.can_test(&[&value]) {
+            return self.as_written(operand.origin);
+        }
         let value = self.inputs.without_default(&value);
         value.condition(&self.guard, |word| match &word.pieces[..] {
             [] => Condition::input(name, 0, Test::IsDefined, InputKind::Outside),
@@ -199,15 +232,17 @@ impl Evaluator<'_> {
         };
         let span = left.origin.to(right.origin);
         if operator == "IN_LIST" {
-            return self.is_in_list(&left_value, &right_value, span);
+            return match right_value.weight() < 400 && self.can_test(&[&left_value]) {
+                true => self.is_in_list(&left_value, &right_value, span),
+                false => self.as_written(span),
+            };
         }
         let is_top_level_test = left.is("CMAKE_PROJECT_NAME") || right.is("CMAKE_PROJECT_NAME");
         if is_top_level_test && operator == "STREQUAL" {
             return self.is_top_level(self.context.project_folder.as_deref());
         }
-        let sizes = [&left_value, &right_value].map(Value::weight);
-        if sizes[0].saturating_mul(sizes[1]) > 10_000 {
-            return Condition::atom(Atom::TooLarge);
+        if !self.can_test(&[&left_value, &right_value]) {
+            return self.as_written(span);
         }
         self.compare(&left_value, operator, &right_value, span)
     }

@@ -3,16 +3,16 @@
 use std::ops::Range;
 
 use super::Evaluator;
-use crate::model::cmake::{Call, Item};
+use crate::model::cmake::{Call, Item, Stated};
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
 use crate::model::value::{PieceKind, Separators, Value, Word};
 use crate::source::Span;
 use crate::syntax::cmake::{Role, Script};
 
 /// A loop runs for this many of its items, and once more for the rest.
-const ITERATION_LIMIT: usize = 48;
+const ITERATION_LIMIT: usize = 32;
 /// A guard keeps this many fatal tests. [`crate::model::cmake::Model::failures`] has them all.
-const FAILURE_LIMIT: usize = 16;
+const FAILURE_LIMIT: usize = 8;
 
 pub(super) struct Exit {
     pub kind: ExitKind,
@@ -50,6 +50,8 @@ impl<'a> Evaluator<'a> {
     fn run_branches(&mut self, script: &'a Script<'a>, range: Range<usize>) -> (bool, usize) {
         let (outer, first_exit) = (self.guard.clone(), self.exits.len());
         let mut untaken = Some(outer.clone());
+        let minimum = self.context.policies.minimum;
+        let mut minimums = Vec::new();
         let (mut index, mut goes_on) = (range.start, false);
         while index < range.end
             && let Role::Branch { next } = script.commands[index].role
@@ -67,12 +69,29 @@ impl<'a> Evaluator<'a> {
                 if let Some(taken) = taken {
                     self.guard = taken;
                     goes_on |= self.run(script, index + 1..next);
+                    minimums.push(self.context.policies.minimum);
+                    self.set_minimum(minimum);
                 }
             }
             index = next;
         }
+        // When every build takes some branch, the lowest minimum of them still gets through.
+        let (minimums, version) = (minimums.into_iter(), |it: &Option<Stated>| {
+            it.map(|it| it.version)
+        });
+        let reached = match untaken {
+            None => minimums.min_by_key(version),
+            Some(_) => minimums.max_by_key(version),
+        };
+        self.set_minimum(reached.unwrap_or(minimum));
         self.resume(outer, first_exit);
         (goes_on || untaken.is_some(), index)
+    }
+
+    fn set_minimum(&mut self, minimum: Option<Stated>) {
+        if self.context.policies.minimum != minimum {
+            self.context_mut().policies.minimum = minimum;
+        }
     }
 
     /// The guards under which a condition holds and fails, where it can.
@@ -196,6 +215,7 @@ impl<'a> Evaluator<'a> {
         let mut words = self
             .loop_words(call)
             .unwrap_or_else(|| unknown.words(&self.guard, Separators::None));
+        self.work += words.len() / 2;
         let limit = if self.is_over_budget() {
             0
         } else {

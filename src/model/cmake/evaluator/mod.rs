@@ -38,10 +38,10 @@ use crate::source::FileId;
 use crate::syntax::cmake::Command;
 
 /// Work that any build may do. A call costs 1, and more when its arguments are large.
-const BASE_BUDGET: usize = 100_000;
+const BASE_BUDGET: usize = 20_000;
 /// More work for each command of each file that the build reaches. Past its budget a build runs
 /// nothing twice, so its time stays linear in its size.
-const BUDGET_PER_COMMAND: usize = 20;
+const BUDGET_PER_COMMAND: usize = 6;
 /// Files and routines are not entered from inside this many blocks, files and routines.
 const DEPTH_LIMIT: usize = 120;
 

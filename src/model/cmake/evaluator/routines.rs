@@ -17,7 +17,7 @@ use crate::syntax::cmake::Script;
 /// A routine runs this many times whatever its size. Later calls count as unseen code once they
 /// have cost [`REPEAT_BUDGET`], so that one helper cannot use up the whole build's budget.
 const FREE_RUNS: usize = 8;
-const REPEAT_BUDGET: usize = 20_000;
+const REPEAT_BUDGET: usize = 4_000;
 /// `ARGV0` and its kin are set for this many arguments.
 const NUMBERED_ARGUMENTS: [&str; 10] = [
     "ARGV0", "ARGV1", "ARGV2", "ARGV3", "ARGV4", "ARGV5", "ARGV6", "ARGV7", "ARGV8", "ARGV9",

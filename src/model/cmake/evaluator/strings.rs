@@ -122,7 +122,7 @@ impl Evaluator<'_> {
             _ => return,
         };
         if !matches!(form, "APPEND" | "PREPEND") {
-            self.work += result.as_ref().map_or(0, Value::weight) as usize / 4;
+            self.work += result.as_ref().map_or(0, Value::weight) as usize / 2;
         }
         match result {
             Some(result) => self.assign_to(output, result),

@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::Evaluator;
+use super::variables::LIGHT_WEIGHT;
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::{AssignmentKind, Language, Usage};
 use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
@@ -156,6 +157,10 @@ impl Evaluator<'_> {
             .collect();
         changed.sort_by(|one, two| one.0.cmp(&two.0));
         for (name, value) in changed {
+            if self.is_over_budget() && !is_outermost && value.weight() > LIGHT_WEIGHT {
+                continue;
+            }
+            self.work += value.weight() as usize / 2;
             let mut inherited = FxHashSet::default();
             if let Some(value) = self.variables.inherited(&name) {
                 value.find_piece(&mut |piece| {

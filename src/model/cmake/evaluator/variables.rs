@@ -15,7 +15,7 @@ use crate::source::Span;
 use crate::syntax::cmake::{Argument, Name, Part, Reference, Store};
 
 /// Past the budget of work, a value heavier than this reads as unknown.
-const LIGHT_WEIGHT: u32 = 16;
+pub(super) const LIGHT_WEIGHT: u32 = 64;
 
 /// Nothing for a variable that was unset.
 type Binding = Option<Value>;

@@ -1,0 +1,109 @@
+//! Questions about a whole build that several rules ask.
+
+use super::knowledge::StandardModule;
+use super::{Call, Included, Model, is_condition};
+use crate::project::{Dialect, Project, paths};
+use crate::source::{FileId, Span};
+use crate::syntax::cmake::{Argument, Command};
+
+/// Visits each variable that a command names in a reference or, bare, in a condition.
+pub fn for_each_read<'a>(command: &Command<'a>, visit: &mut impl FnMut(&'a str, Span)) {
+    let is_condition = is_condition(command);
+    let mut is_pattern = false;
+    for argument in &command.arguments {
+        if is_condition && !is_pattern && !argument.is_quoted() && argument.parts.is_empty() {
+            visit(argument.text, argument.span);
+        }
+        is_pattern = argument.is_word("MATCHES");
+        argument.for_each_reference(&mut |reference| {
+            if let Some(name) = reference.variable() {
+                visit(name, reference.name_span);
+            }
+        });
+    }
+}
+
+impl<'a> Call<'a> {
+    /// The written argument at `span`, such as an item's origin.
+    pub fn argument_at(&self, span: Span) -> Option<&'a Argument<'a>> {
+        let arguments = &self.command.arguments;
+        arguments.iter().find(|it| it.span.contains(span))
+    }
+}
+
+impl<'a> Model<'a> {
+    /// Where the build's files read a variable by its plain name.
+    pub fn reads_of(&self, name: &str) -> Vec<Span> {
+        let mut spans = Vec::new();
+        for command in self.commands() {
+            for_each_read(command, &mut |read, span| {
+                spans.extend((read == name).then_some(span))
+            });
+        }
+        spans
+    }
+
+    /// The command that stands `offset` commands after this one in its file.
+    pub fn neighbour(&self, command: &Command, offset: isize) -> Option<&'a Command<'a>> {
+        let commands = &self.shared.script(command.span.file)?.commands;
+        let index = commands
+            .binary_search_by_key(&command.span, |it| it.span)
+            .ok()?;
+        commands.get(index.checked_add_signed(offset)?)
+    }
+
+    /// Whether an earlier call may have loaded one of CMake's modules, also through another.
+    pub fn is_loaded_before(&self, module: &str, call: &Call) -> bool {
+        let includes = self.includes.iter().filter(|it| it.call.index < call.index);
+        let included = includes.filter_map(|include| match include.found {
+            Included::Standard(module) => Some(module),
+            _ => None,
+        });
+        let packages = self.packages.iter().filter(|it| it.call.index < call.index);
+        let found = packages.filter_map(|it| StandardModule::named(&format!("Find{}", it.name)));
+        included.chain(found).any(|loaded| loaded.provides(module))
+    }
+
+    /// Whether a file that `configure_file` fills in holds the name.
+    pub fn is_in_a_template(&self, project: &Project, name: &str) -> bool {
+        let mut sources = self
+            .templates
+            .iter()
+            .filter_map(|it| project.source(it.file));
+        sources.any(|source| source.text().contains(name))
+    }
+
+    /// Whether the entry is a top-level list with no other above it, which might add it.
+    pub fn is_outermost(&self, project: &Project) -> bool {
+        let folder = self
+            .scripts
+            .first()
+            .map_or("", |&(file, _)| project.folder(file));
+        let mut above = paths::ancestors(folder).skip(1);
+        self.is_top_level && above.all(|it| project.find(it, "CMakeLists.txt").is_none())
+    }
+
+    /// Whether the call stands in the body of a function or macro.
+    pub fn is_in_routine(&self, call: &Call) -> bool {
+        call.context.is_uncalled || self.callers(call).any(|it| it.is_project_routine)
+    }
+
+    /// The project's files called `name.cmake` in any case, wherever they are.
+    pub fn modules_like(&self, name: &str) -> &'a [FileId] {
+        self.shared.modules_like(name)
+    }
+}
+
+/// The `.cmake` files by their stem in lower case.
+pub(super) fn index_modules(project: &Project) -> rustc_hash::FxHashMap<String, Vec<FileId>> {
+    let mut modules = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+    for file in project.named(Dialect::CMake) {
+        if let Some(stem) = paths::file_name(project.path(file)).strip_suffix(".cmake") {
+            modules
+                .entry(stem.to_ascii_lowercase())
+                .or_default()
+                .push(file);
+        }
+    }
+    modules
+}
