@@ -1,8 +1,38 @@
 //! Hazards of autoconf and automake.
 
+mod autoconf_cache_misuse;
+mod autoconf_conditional_requirement;
+mod autoconf_empty_branch;
+mod autoconf_help_mismatch;
+mod autoconf_lost_brackets;
+mod autoconf_obsolete_macro;
+mod autoconf_option_ignores_value;
+mod autoconf_removed_macro;
+mod autoconf_space_before_arguments;
+mod autoconf_unexpanded_define;
+mod autoconf_unquoted_comma;
+mod autoconf_wrong_option_variable;
+mod automake_undefined_conditional;
+mod cross_check_file;
+
 use crate::rule::Family;
 
 pub static FAMILY: Family = Family {
     name: "autotools",
-    rules: &[],
+    rules: &[
+        &autoconf_cache_misuse::RULE,
+        &autoconf_conditional_requirement::RULE,
+        &autoconf_empty_branch::RULE,
+        &autoconf_help_mismatch::RULE,
+        &autoconf_lost_brackets::RULE,
+        &autoconf_obsolete_macro::RULE,
+        &autoconf_option_ignores_value::RULE,
+        &autoconf_removed_macro::RULE,
+        &autoconf_space_before_arguments::RULE,
+        &autoconf_unexpanded_define::RULE,
+        &autoconf_unquoted_comma::RULE,
+        &autoconf_wrong_option_variable::RULE,
+        &automake_undefined_conditional::RULE,
+        &cross_check_file::RULE,
+    ],
 };

@@ -1,8 +1,18 @@
 //! Hazards of shell text, in configure scripts and in recipes.
 
+mod shell_assignment_spaces;
+mod shell_bashism;
+mod shell_constant_test;
+mod shell_unquoted_test;
+
 use crate::rule::Family;
 
 pub static FAMILY: Family = Family {
     name: "shell",
-    rules: &[],
+    rules: &[
+        &shell_assignment_spaces::RULE,
+        &shell_bashism::RULE,
+        &shell_constant_test::RULE,
+        &shell_unquoted_test::RULE,
+    ],
 };

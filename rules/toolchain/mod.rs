@@ -4,7 +4,9 @@ mod cross_host_path;
 mod cross_run_probe;
 mod default_flags;
 mod flag_missing_dash;
+mod flags_overwritten;
 mod github_git_protocol;
+mod libs_in_ldflags;
 mod march_native;
 mod probe_implicit_declaration;
 mod werror_default;
@@ -17,7 +19,9 @@ pub static FAMILY: Family = Family {
         &cross_host_path::RULE,
         &cross_run_probe::RULE,
         &flag_missing_dash::RULE,
+        &flags_overwritten::RULE,
         &github_git_protocol::RULE,
+        &libs_in_ldflags::RULE,
         &march_native::RULE,
         &probe_implicit_declaration::RULE,
         &werror_default::RULE,

@@ -153,9 +153,10 @@ impl Expander<'_> {
         let path = self.known_text(path).unwrap_or_default();
         match self.project.find(self.folder, path.trim_ascii()) {
             Some(file) if self.project.is_own(file) => self.expand_file(file, site.mode, output),
-            Some(file) => self.load(file),
-            None => {
-                let call = self.new_call(site, Signature::unknown());
+            foreign_file => {
+                foreign_file.inspect(|&file| self.load(file));
+                let mut call = self.new_call(site, Signature::unknown());
+                call.foreign_file = foreign_file;
                 self.push_call(call, output);
                 if site.is_statement {
                     output.push_replaced("\n", site.span.after());

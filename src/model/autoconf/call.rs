@@ -26,6 +26,8 @@ pub struct Call {
     pub body: Option<Block>,
     /// Blanks between the name and its `(`, which cut the arguments off.
     pub gap: Option<Span>,
+    /// Arguments that were meant as one, and that an unquoted comma has split.
+    pub split: Option<Span>,
     /// Whether it stands in an m4 test that may leave it out.
     pub is_optional: bool,
     /// The copy from upstream that defines it.
@@ -59,6 +61,7 @@ impl Call {
             arguments: Vec::new(),
             body: None,
             gap: None,
+            split: None,
             is_optional: false,
             foreign_file: None,
         }

@@ -1,6 +1,5 @@
 //! Turns `test` commands and `case` patterns into conditions.
 
-use super::Operand;
 use super::evaluate::Evaluator;
 use crate::model::logic::{
     Atom, Comparison, Compiler, Condition, InputKind, Platform, Test, Tool, Version,
@@ -91,17 +90,12 @@ impl Evaluator<'_> {
     }
 
     fn note_operand(&mut self, word: &Word) {
-        for part in &word.parts {
-            if let Some(parameter) = part.parameter().filter(|each| each.is_plain()) {
-                let is_exposed = word.parts.len() == 1 && part.quoting == Quoting::Bare;
-                let empty_without =
-                    is_exposed.then(|| self.switch_that_empties(&parameter.name, part.span));
-                self.run.operands.push(Operand {
-                    name: parameter.name.clone(),
-                    span: part.span,
-                    empty_without: empty_without.flatten(),
-                });
-            }
+        if let [part] = word.parts.as_slice()
+            && part.quoting == Quoting::Bare
+            && let Some(parameter) = part.parameter().filter(|each| each.is_plain())
+            && let Some(switch) = self.switch_that_empties(&parameter.name, part.span)
+        {
+            self.run.empty_operands.push((word.span, switch));
         }
     }
 

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::call::{Block, Call, looks_like_macro};
 use super::flags::Flags;
 use super::macros::{Role, Signature};
+use super::variables::Place;
 use super::{Enclosure, Reading, Run};
 use crate::model::facts::{self, Facts, Language};
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, InputKind, Test};
@@ -304,6 +305,12 @@ impl<'a> Evaluator<'a> {
     /// The body runs once, with each of the words as an alternative of the variable.
     fn for_loop(&mut self, variable: &Word, words: &[Word], body: &[Statement]) {
         let span = variable.span;
+        let place = Place {
+            name: &variable.text,
+            name_span: span,
+            statement: span,
+        };
+        self.track_loop(place, words);
         let runs = self.probe_result("loop");
         let guard = self.guard.split(runs, span).0;
         self.under(&guard, |this| {
@@ -412,6 +419,7 @@ impl<'a> Evaluator<'a> {
                 readings.push(Reading {
                     span: part.span,
                     invocation: self.invocation,
+                    last_switch: self.run.switches.last().map(|switch| switch.invocation),
                 });
                 if parameter.operator.ends_with('=') {
                     self.default_assignment(parameter, part.span);

@@ -47,6 +47,7 @@ pub struct Site<'a> {
     /// Whether it stands where a whole shell command does.
     pub is_statement: bool,
     pub gap: Option<Span>,
+    pub split: Option<Span>,
 }
 
 pub struct Expander<'a> {
@@ -209,10 +210,15 @@ impl<'a> Expander<'a> {
         let name_span = scanner.span(start..scanner.at);
         let starts_command = mode == Mode::Shell && starts_command(output.text());
         let blanks = scanner.rest().len() - scanner.rest().trim_start_matches([' ', '\t']).len();
-        let has_gap = blanks > 0 && starts_command && scanner.rest()[blanks..].starts_with('(');
+        let is_text = self
+            .definitions
+            .get(name)
+            .is_some_and(|all| all.iter().any(|each| !each.is_defun));
+        let has_gap =
+            blanks > 0 && !is_text && starts_command && scanner.rest()[blanks..].starts_with('(');
         let gap = has_gap.then(|| scanner.span(scanner.at..scanner.at + blanks));
         scanner.at += if has_gap { blanks } else { 0 };
-        let arguments = match scanner.rest().starts_with('(') {
+        let mut arguments = match scanner.rest().starts_with('(') {
             true => scanner.arguments(&self.quotes, &|name| self.is_call(name, "(", Mode::Shell)),
             false => Vec::new(),
         };
@@ -220,6 +226,7 @@ impl<'a> Expander<'a> {
         let ends_command =
             rest.is_empty() || rest.starts_with(['\n', ';', '#']) || rest.starts_with("dnl");
         let site = Site {
+            split: super::commas::rejoin(name, &mut arguments),
             name,
             name_span,
             span: scanner.span(start..scanner.at),
@@ -287,6 +294,7 @@ impl<'a> Expander<'a> {
     pub fn new_call(&self, site: &Site, signature: Signature) -> Call {
         Call {
             gap: site.gap,
+            split: site.split,
             is_optional: self.undecided_depth > 0,
             ..Call::new(site.name, site.name_span, site.span, signature)
         }

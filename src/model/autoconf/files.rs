@@ -119,6 +119,7 @@ fn read_leftovers<'a>(
             mode: Mode::Shell,
             is_statement: true,
             gap: None,
+            split: None,
         };
         expander.quotes = Quotes::default();
         let body = expander.substitute(&definition.body, &site, None);

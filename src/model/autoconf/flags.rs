@@ -28,7 +28,6 @@ pub struct FlagChange {
     pub is_ever_undone: bool,
     /// Whether such a copy always comes back, so that it serves only the probes in between.
     pub is_for_probe: bool,
-    pub is_restoring: bool,
     /// How many invocations came before it.
     pub position: usize,
 }
@@ -133,7 +132,6 @@ impl Evaluator<'_> {
         if let Some(change) = self.run.flag_changes.last_mut() {
             change.written = Some(word.clone());
             change.drops_user_value = drops_user_value;
-            change.is_restoring = copy.is_some() && !keeps;
         }
         let copy = copy.filter(|copy| {
             is_lone
@@ -147,6 +145,12 @@ impl Evaluator<'_> {
         let mut between = self.run.flag_changes[copy.position..].iter();
         let is_local = between.all(|change| change.guard.is_within(copy.guard.among_survivors()));
         copy.exact.filter(|_| is_local)
+    }
+
+    /// A loop over the flags copies them word by word.
+    pub fn track_loop(&mut self, place: Place, words: &[Word]) {
+        let names: Vec<_> = words.iter().flat_map(names_read).collect();
+        self.note_copies(place, &names, false, AssignmentKind::Set);
     }
 
     fn note_copies(&mut self, place: Place, names: &[&str], is_lone: bool, kind: AssignmentKind) {
@@ -206,7 +210,6 @@ impl Evaluator<'_> {
             drops_user_value: false,
             is_ever_undone: false,
             is_for_probe: false,
-            is_restoring: false,
             position: self.run.invocations.len(),
         });
     }
@@ -235,7 +238,18 @@ impl Evaluator<'_> {
 
     /// Records the links and flags, once it is known which changes were undone.
     pub fn add_flags(&mut self) {
-        let changes = std::mem::take(&mut self.run.flag_changes);
+        let mut changes = std::mem::take(&mut self.run.flag_changes);
+        let exported = self
+            .flags
+            .copies
+            .iter()
+            .filter(|(name, _)| self.run.substitutions.contains(*name));
+        for copy in exported.flat_map(|(_, copies)| copies) {
+            let later = changes[copy.position..].iter_mut();
+            later
+                .filter(|change| change.name == copy.of)
+                .for_each(|change| change.drops_user_value = false);
+        }
         for change in &changes {
             let mut usage = Usage::new(Dialect::Autoconf, change.statement, &change.name);
             usage.is_for_probe = change.is_for_probe;

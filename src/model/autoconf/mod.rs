@@ -5,12 +5,15 @@
 
 mod builtins;
 mod call;
+mod commas;
 mod conditions;
 mod evaluate;
 mod expand;
 mod files;
 mod flags;
+mod help;
 mod invoke;
+mod layout;
 mod library;
 mod macros;
 mod options;
@@ -29,10 +32,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use call::{Argument, Block, Call, hole_of, variable_name};
 pub use files::{read, statements};
 pub use flags::FlagChange;
+pub use help::Advertised;
 pub use macros::{Role, Slot};
 pub use options::{OptionKind, Switch};
 
-use super::logic::{Condition, Guard};
+use super::logic::{BranchKind, Condition, Guard, Truth};
 use super::value::Value;
 use crate::project::Project;
 use crate::source::{FileId, Span};
@@ -61,7 +65,8 @@ pub struct Run {
     pub invocations: Vec<Invocation>,
     pub switches: Vec<Switch>,
     pub flag_changes: Vec<FlagChange>,
-    pub operands: Vec<Operand>,
+    /// Unquoted operands of `test` that are empty by default, each with the index of its switch.
+    pub empty_operands: Vec<(Span, usize)>,
     /// The places where each variable is read.
     pub reads: FxHashMap<CompactString, Vec<Reading>>,
     /// The guards under which the script stops with an error.
@@ -112,15 +117,8 @@ pub struct Reading {
     /// The `$name`.
     pub span: Span,
     pub invocation: Option<usize>,
-}
-
-/// A variable that `test` compares.
-pub struct Operand {
-    pub name: CompactString,
-    /// The `$name`.
-    pub span: Span,
-    /// The index of the switch whose absence leaves it empty here.
-    pub empty_without: Option<usize>,
+    /// The invocation of the last switch before it, whose value `enableval` or `withval` may still hold.
+    pub last_switch: Option<usize>,
 }
 
 pub struct Output {
@@ -154,7 +152,9 @@ impl Model<'_> {
     /// Every text that the script gives the variable, if nothing else can give it one.
     pub fn texts(&self, name: &str) -> Option<&[CompactString]> {
         let variable = self.run.variables.get(name)?;
-        let is_closed = self.is_whole && !self.run.has_hidden_assignments;
+        let is_standard =
+            name.contains("_cv_") || name.starts_with("enable_") || name.starts_with("with_");
+        let is_closed = self.is_whole && !self.run.has_hidden_assignments && !is_standard;
         (is_closed && !variable.has_unknown_text && !self.foreign_mentions(name))
             .then_some(&variable.texts)
     }
@@ -197,6 +197,40 @@ impl Model<'_> {
                 });
             }
         }
+    }
+
+    /// Whether a build can reach `place` without reaching one of `providers` or stopping beside them.
+    pub fn can_skip(&self, providers: &[&Guard], place: &Guard) -> Truth {
+        let outermost = |guard: &Guard| {
+            let branches = guard
+                .branches()
+                .filter(|each| each.kind == BranchKind::Enclosing);
+            branches.last().map(|branch| branch.span())
+        };
+        let tests: Vec<_> = providers.iter().map(|guard| outermost(guard)).collect();
+        if tests.contains(&None) {
+            return Truth::No;
+        }
+        let failures = self
+            .run
+            .failures
+            .iter()
+            .filter(|guard| tests.contains(&outermost(guard)));
+        let own_tests = |guard: &Guard| {
+            let branches = guard
+                .branches()
+                .filter(|each| each.kind == BranchKind::Enclosing);
+            Condition::all(branches.map(|branch| branch.condition()))
+        };
+        let avoided = providers.iter().copied().chain(failures);
+        place.allows(Condition::all(avoided.map(|guard| !own_tests(guard))))
+    }
+
+    /// The statement at the script's top level in which an invocation stands.
+    pub fn outermost_statement(&self, index: usize) -> Option<Span> {
+        let (_, outermost) = self.chain(Some(index)).last()?;
+        let enclosure = outermost.enclosure.as_ref();
+        Some(enclosure.map_or(outermost.call.span, |each| each.statement))
     }
 
     /// The invocation at `index`, and then those around it.

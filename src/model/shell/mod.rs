@@ -4,6 +4,7 @@ pub mod test;
 
 use super::Build;
 use crate::project::Dialect;
+use crate::source::Span;
 use crate::syntax::shell::{self, Simple, Statement, Word};
 
 /// Code that one shell gets, after m4 or make has had its turn.
@@ -45,7 +46,26 @@ impl Build<'_> {
     }
 }
 
+/// The blanks between two words, if nothing else parts them in their file.
+pub fn gap_between(build: &Build, first: Span, second: Span) -> Option<Span> {
+    let gap = first.after().to(second.before());
+    let is_ordered = first.file == second.file && gap.start < gap.end;
+    let is_blank = || {
+        build
+            .text(gap)
+            .bytes()
+            .all(|byte| b" \t\\\n".contains(&byte))
+    };
+    (is_ordered && is_blank()).then_some(gap)
+}
+
 impl<'b> Scripts<'b> {
+    /// Only those that `/bin/sh` runs.
+    pub fn posix(mut self) -> Self {
+        self.0.retain(|script| script.is_posix);
+        self
+    }
+
     /// Calls `visit` on every statement, however deeply it is nested.
     pub fn each_statement(&self, mut visit: impl FnMut(Script<'b>, &'b Statement)) {
         for &script in &self.0 {
@@ -74,6 +94,17 @@ impl<'b> Scripts<'b> {
 }
 
 impl Script<'_> {
+    /// Whether a shell runs this command. Make starts a line's program itself if it can.
+    pub fn needs_shell(self, statement: &Statement) -> bool {
+        let is_special = |word: &Word| word.text.contains(['"', '$', '`', '*', '?', '[', '#']);
+        self.dialect == Dialect::Autoconf
+            || !matches!(&self.tree.body[..], [only] if std::ptr::eq(only, statement))
+            || !statement.redirections.is_empty()
+            || statement
+                .simple()
+                .is_none_or(|simple| simple.words.iter().any(is_special))
+    }
+
     /// How the file spells the shell's `$`.
     pub fn dollar(self) -> &'static str {
         match self.dialect {

@@ -1,0 +1,113 @@
+use crate::model::autoconf::{Argument, Call, Model, Role, Slot, Switch};
+use crate::rules::prelude::*;
+use crate::syntax::shell::Assignment;
+
+pub static RULE: Rule = Rule {
+    id: "autoconf-option-ignores-value",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf],
+    manual: include_str!("autoconf_option_ignores_value.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.autoconf else {
+        return;
+    };
+    for switch in &model.run.switches {
+        findings.extend(ignored_value(model, switch));
+    }
+}
+
+fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
+    let call = &model.run.invocations[switch.invocation].call;
+    let action = call.argument(Slot::IfYes)?;
+    let block = action.block().filter(|block| block.problems.is_empty())?;
+    let mut assignments = Vec::new();
+    let (mut defines, mut is_unclear) = (false, false);
+    model.walk(
+        block,
+        &mut |statement| match (model.call_of(statement), statement.simple()) {
+            (Some(inner), _) => {
+                defines |= inner.name.starts_with("AC_DEFINE");
+                is_unclear |= matches!(inner.role(), Role::Unknown | Role::Fatal | Role::Undecided);
+            }
+            (None, Some(simple)) => {
+                assignments.extend(&simple.assignments);
+                is_unclear |= simple
+                    .words
+                    .first()
+                    .is_some_and(|name| name.has_hole() || name.text == "eval");
+                is_unclear |= simple.words.first().is_some_and(|name| name.text == "exit");
+            }
+            (None, None) => {}
+        },
+    );
+    let readings = |name: &str| model.run.reads.get(name).into_iter().flatten();
+    let is_inside = |index| model.chain(index).any(|(at, _)| at == switch.invocation);
+    // After the macro, the value is still there until the next option of its kind.
+    let reads_value = ["enableval", "withval"]
+        .into_iter()
+        .flat_map(readings)
+        .any(|reading| {
+            let mut chain = model.chain(reading.invocation);
+            let is_in_no_option = !chain.any(|(_, each)| each.call.role() == Role::Option);
+            is_inside(reading.invocation)
+                || is_in_no_option && reading.last_switch == Some(switch.invocation)
+        });
+    let overwrites = assignments.iter().any(|each| each.name == switch.variable);
+    let reads_variable =
+        readings(&switch.variable).any(|each| !overwrites || is_inside(each.invocation));
+    let is_exported = !overwrites && model.run.substitutions.contains(&switch.variable);
+    let has_effect = defines || !assignments.is_empty();
+    if is_unclear || reads_value || reads_variable || is_exported || !has_effect {
+        return None;
+    }
+    let (on, off) = (switch.setting("yes"), switch.setting("no"));
+    let finding = Finding::new(action.span, format!("`{off}` does the same as `{on}`"))
+        .label("this runs for both, and never looks at the value")
+        .related(call.name_span, "the option is declared here");
+    let fix = match assignments[..] {
+        [only] if !defines => fix(call, switch, action, only),
+        _ => None,
+    };
+    let help = format!("test `${}` in the action", switch.kind.value_variable());
+    Some(if fix.is_some() {
+        finding.fix(fix)
+    } else {
+        finding.help(help)
+    })
+}
+
+fn fix(call: &Call, switch: &Switch, action: &Argument, assignment: &Assignment) -> Option<Fix> {
+    let [part] = assignment.value.parts.as_slice() else {
+        return None;
+    };
+    let [_, off] = switch.kind.words();
+    let is_for_turning_off = call.word(1)?.text.starts_with(&format!("--{off}-"));
+    let value = format!("${}", switch.kind.value_variable());
+    let is_own = assignment.name == switch.variable;
+    match (
+        part.literal().filter(|_| assignment.value.is_verbatim)?,
+        is_for_turning_off,
+    ) {
+        ("yes", false) | ("no", true) => {
+            let description = format!("assign `{value}`");
+            Some(Fix::new(
+                Safety::Unsafe,
+                description,
+                [Edit::replace(part.span, value)],
+            ))
+        }
+        ("yes" | "no", _) if is_own && call.arguments.len() == 3 => {
+            let edit = Edit::insert_before(action.span, "[], ");
+            Some(Fix::new(
+                Safety::Unsafe,
+                "make this the default, which is the fourth argument",
+                [edit],
+            ))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,106 @@
+use crate::model::autoconf::{Model, OptionKind, Role};
+use crate::rules::prelude::*;
+use crate::source::Span;
+
+pub static RULE: Rule = Rule {
+    id: "autoconf-wrong-option-variable",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf],
+    manual: include_str!("autoconf_wrong_option_variable.md"),
+    check,
+};
+
+/// The variables of options that Autoconf, Automake and Libtool declare.
+const STANDARD: [&str; 9] = [
+    "enable_shared",
+    "enable_static",
+    "enable_largefile",
+    "enable_openmp",
+    "enable_nls",
+    "enable_maintainer_mode",
+    "with_pic",
+    "with_sysroot",
+    "with_x",
+];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.autoconf else {
+        return;
+    };
+    for kind in [OptionKind::Enable, OptionKind::With] {
+        value_of_other_kind(build, model, kind, findings);
+    }
+    for switch in model.run.switches.iter().filter(|_| model.is_whole) {
+        let wrong = switch.kind.other().variable(&switch.name);
+        let Some(readings) = model.run.reads.get(&wrong) else {
+            continue;
+        };
+        let is_declared = model
+            .run
+            .switches
+            .iter()
+            .any(|other| other.variable == wrong);
+        // A mention that is no reading may set it, as in `eval` or a help text's alias.
+        let is_set = model.is_assigned(&wrong) || model.mentions(&wrong) > readings.len();
+        if is_declared || is_set || STANDARD.contains(&&*wrong) || model.foreign_mentions(&wrong) {
+            continue;
+        }
+        let declaration = model.run.invocations[switch.invocation].call.name_span;
+        findings.extend(readings.iter().map(|reading| {
+            Finding::new(
+                reading.span,
+                format!(
+                    "`{}` sets `{}`, and not `{wrong}`",
+                    switch.setting("yes"),
+                    switch.variable
+                ),
+            )
+            .label("no declared option sets this")
+            .related(declaration, "the option is declared here")
+            .fix(rename(build, reading.span, &wrong, &switch.variable))
+        }));
+    }
+}
+
+fn value_of_other_kind(
+    build: &Build,
+    model: &Model,
+    kind: OptionKind,
+    findings: &mut Vec<Finding>,
+) {
+    let (wrong, right) = (kind.value_variable(), kind.other().value_variable());
+    let own_macro = if kind == OptionKind::With {
+        "AC_ARG_WITH"
+    } else {
+        "AC_ARG_ENABLE"
+    };
+    for reading in model.run.reads.get(wrong).into_iter().flatten() {
+        let chain = model.chain(reading.invocation).map(|(_, each)| &each.call);
+        let options: Vec<_> = chain.filter(|call| call.role() == Role::Option).collect();
+        let Some(call) = options
+            .first()
+            .filter(|_| options.iter().all(|call| call.name != own_macro))
+        else {
+            continue;
+        };
+        let mut assignments = build.facts.assignments.iter();
+        if !assignments.any(|each| each.name == wrong && call.span.contains(each.statement)) {
+            findings.push(
+                Finding::new(
+                    reading.span,
+                    format!("`{}` sets `{right}`, and not `{wrong}`", call.name),
+                )
+                .label("this is empty, or left over from another option")
+                .related(call.name_span, "the option is declared here")
+                .fix(rename(build, reading.span, wrong, right)),
+            );
+        }
+    }
+}
+
+fn rename(build: &Build, reading: Span, wrong: &str, right: &str) -> Option<Fix> {
+    let at = build.text(reading).find(wrong)?;
+    let edit = Edit::replace(reading.part(at..at + wrong.len()), right.to_owned());
+    Some(Fix::new(Safety::Unsafe, format!("read `{right}`"), [edit]))
+}

@@ -1,0 +1,108 @@
+use crate::model::autoconf::{Invocation, Model, Role};
+use crate::rules::prelude::*;
+use std::collections::BTreeMap;
+
+pub static RULE: Rule = Rule {
+    id: "automake-undefined-conditional",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf],
+    manual: include_str!("automake_undefined_conditional.md"),
+    check,
+};
+
+/// Macros to which Automake adds a conditional for dependency tracking.
+const COMPILERS: [(&str, &str); 3] = [
+    ("AC_PROG_CXX", "am__fastdepCXX"),
+    ("AC_PROG_OBJC", "am__fastdepOBJC"),
+    ("AM_PROG_AS", "am__fastdepCCAS"),
+];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) else {
+        return;
+    };
+    let invocations = &model.run.invocations;
+    let is_computed = |each: &Invocation| {
+        each.call.role() == Role::Conditional && each.call.variable(0).is_none()
+    };
+    if invocations.iter().any(is_computed) {
+        return;
+    }
+    let mut definitions = BTreeMap::<&str, Vec<usize>>::new();
+    for conditional in &model.run.conditionals {
+        definitions
+            .entry(&conditional.name)
+            .or_default()
+            .push(conditional.invocation);
+    }
+    for (name, indices) in &definitions {
+        let line = format!("AM_CONDITIONAL([{name}], [false])");
+        let edit = model
+            .outermost_statement(indices[0])
+            .and_then(|span| model.line_above(span, &line));
+        let fix = edit.map(|edit| {
+            Fix::new(
+                Safety::Unsafe,
+                "define it as false before the branch",
+                [edit],
+            )
+        });
+        findings.extend(undefined(model, name, indices).map(|finding| finding.fix(fix)));
+    }
+    let tracks_dependencies = invocations.iter().any(|each| {
+        each.call.name == "AM_INIT_AUTOMAKE"
+            && !each
+                .call
+                .text(0)
+                .is_some_and(|text| text.contains("no-dependencies"))
+    });
+    for (compiler, name) in COMPILERS.into_iter().filter(|_| tracks_dependencies) {
+        let indices = Vec::from_iter(
+            (0..invocations.len()).filter(|&at| invocations[at].call.name == compiler),
+        );
+        // Any test in that language brings the macro in by itself.
+        let may_require = |each: &Invocation| {
+            matches!(each.call.role(), Role::Language | Role::Unknown)
+                || each.call.name == "LT_LANG"
+        };
+        let is_first = indices
+            .first()
+            .is_some_and(|&first| !invocations[..first].iter().any(may_require));
+        if is_first && !definitions.contains_key(name) {
+            let finding = undefined(model, name, &indices).filter(|_| model.mentions(name) == 0);
+            findings.extend(
+                finding.map(|each| each.help(format!("call `{compiler}` outside the branch"))),
+            );
+        }
+    }
+}
+
+fn undefined(model: &Model, name: &str, indices: &[usize]) -> Option<Finding> {
+    let definitions: Vec<_> = indices
+        .iter()
+        .map(|&at| &model.run.invocations[at])
+        .collect();
+    let is_unclear = |each: &&Invocation| {
+        each.call.is_optional
+            || each
+                .guard
+                .has_atom(|atom, _| matches!(atom.text(), Some("loop" | "function")))
+    };
+    let guards: Vec<_> = definitions.iter().map(|each| &each.guard).collect();
+    if definitions.iter().any(is_unclear) || !model.can_skip(&guards, &Default::default()).is_yes()
+    {
+        return None;
+    }
+    let first = definitions.first()?;
+    let is_set_by_hand =
+        model.is_assigned(&format!("{name}_TRUE")) || model.is_assigned(&format!("{name}_FALSE"));
+    (!is_set_by_hand && !model.foreign_mentions(name)).then(|| {
+        Finding::new(
+            first.call.span,
+            format!("the conditional `{name}` is not defined in every build"),
+        )
+        .label("where this is skipped, configure stops with \"was never defined\"")
+        .reached_under(&first.guard)
+    })
+}

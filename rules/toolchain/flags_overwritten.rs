@@ -1,0 +1,100 @@
+use crate::model::autoconf::{FlagChange, Model};
+use crate::model::value::{Piece, PieceKind};
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "flags-overwritten",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf],
+    manual: include_str!("flags_overwritten.md"),
+    check,
+};
+
+const USER_FLAGS: [&str; 7] = [
+    "CFLAGS",
+    "CXXFLAGS",
+    "CPPFLAGS",
+    "LDFLAGS",
+    "FFLAGS",
+    "FCFLAGS",
+    "OBJCFLAGS",
+];
+
+/// In the name of a value that the model has not followed, these suggest the user's own flags.
+const COPY_WORDS: [&str; 8] = ["sav", "old", "orig", "user", "bak", "back", "tmp", "prev"];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+        let changes = model.run.flag_changes.iter();
+        findings.extend(changes.filter_map(|change| in_configure(build, model, change)));
+    }
+}
+
+fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Finding> {
+    let name = change.name.as_str();
+    if !change.drops_user_value || change.is_ever_undone || !USER_FLAGS.contains(&name) {
+        return None;
+    }
+    let lower = name.to_ascii_lowercase();
+    let mut may_be_users = |piece: &Piece| {
+        let text = piece.text.to_ascii_lowercase();
+        let is_option = text.starts_with("with_") || text.starts_with("enable_");
+        piece.kind == PieceKind::Unknown
+            && (text.is_empty()
+                || COPY_WORDS.iter().any(|word| text.contains(word))
+                || text.contains(['$', '(']) && !text.contains("config")
+                || is_option && text.contains("flags"))
+    };
+    let restores = |name: &str| {
+        ["RESTORE", "_POP"].iter().any(|word| name.contains(word)) && !name.starts_with("AC_LANG")
+    };
+    let later = &model.run.invocations[change.position..];
+    if change.added.find_piece(&mut may_be_users).is_some()
+        || change
+            .guard
+            .has_atom(|atom, _| atom.may_be_about(&[&lower]))
+        || change.guard.is_possible().is_no()
+        || later
+            .iter()
+            .any(|each| each.call.body.is_none() && restores(&each.call.name))
+    {
+        return None;
+    }
+    let finding = Finding::new(
+        change.statement,
+        format!("this drops the `{name}` that the user gave to configure"),
+    )
+    .label("hardening, sysroot and optimisation flags are lost without a word")
+    .reached_under(&change.guard);
+    Some(match keep_in_configure(build, change) {
+        Some(fix) => finding.fix(fix),
+        None => finding.help(format!(
+            "add to `${name}`, or give a default with `: ${{{name}=...}}`"
+        )),
+    })
+}
+
+/// The user's flags come last, so that they win.
+fn keep_in_configure(build: &Build, change: &FlagChange) -> Option<Fix> {
+    let (name, word) = (&change.name, change.written.as_ref()?);
+    let is_assignment = build
+        .text(change.statement)
+        .ends_with(&format!("{name}={}", word.text));
+    if !is_assignment || !word.is_verbatim || word.parts.is_empty() {
+        return None;
+    }
+    let text = word.text.as_str();
+    let inner = match text
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'))
+    {
+        Some(inner) => inner,
+        None if text.contains(['"', '\\']) || text.contains('\'') && text.contains(['$', '`']) => {
+            return None;
+        }
+        None => text.trim_matches('\''),
+    };
+    let edit = Edit::replace(word.span, format!("\"{} ${name}\"", inner.trim_end()));
+    Some(Fix::new(Safety::Unsafe, format!("keep `${name}`"), [edit]))
+}

@@ -1,0 +1,137 @@
+use rustc_hash::FxHashMap;
+
+use crate::model::autoconf::{FlagChange, Model};
+use crate::model::facts::{Link, LinkForm};
+use crate::model::logic::Platform;
+use crate::model::value::Separators;
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "libs-in-ldflags",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf],
+    manual: include_str!("libs_in_ldflags.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(model) = &build.autoconf {
+        in_configure(build, model, findings);
+    }
+}
+
+fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+    let is_ordered = |link: &Link| {
+        [Platform::Linux, Platform::MinGw]
+            .iter()
+            .any(|each| link.word.guard.can_run_on(each).is_yes())
+    };
+    let mut by_statement = FxHashMap::<_, Vec<_>>::default();
+    for link in &build.facts.links {
+        let usage = &link.usage;
+        if usage.dialect == Dialect::Autoconf
+            && usage.carrier == "LDFLAGS"
+            && link.form == LinkForm::Flag
+            && is_ordered(link)
+        {
+            by_statement.entry(usage.statement).or_default().push(link);
+        }
+    }
+    for change in model
+        .run
+        .flag_changes
+        .iter()
+        .filter(|change| change.name == "LDFLAGS")
+    {
+        let Some(links) = by_statement.remove(&change.statement) else {
+            continue;
+        };
+        let overrides = ["-no-as-needed", "-whole-archive"];
+        if change
+            .added
+            .find_piece(&mut |piece| overrides.iter().any(|flag| piece.text.contains(flag)))
+            .is_some()
+        {
+            continue;
+        }
+        let library = links[0]
+            .word
+            .pattern()
+            .replace(crate::model::value::UNKNOWN, "...");
+        let written = links[0].word.span();
+        let own = written.filter(|&span| change.statement.contains(span));
+        let mut finding = Finding::new(
+            own.unwrap_or(change.statement),
+            format!("`{library}` in `LDFLAGS` comes before the objects that need it"),
+        )
+        .label("a static library, or any with `--as-needed`, is then left out");
+        if let Some(span) = written.filter(|_| own.is_none()) {
+            finding = finding.related(span, "it is written here");
+        }
+        findings.push(match move_to_libs(build, change, &links) {
+            Some(fix) => finding.fix(fix),
+            None => finding.help("add libraries to `LIBS`"),
+        });
+    }
+}
+
+fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<Fix> {
+    let (statement, source) = (change.statement, build.source(change.statement));
+    let word = change
+        .written
+        .as_ref()
+        .filter(|word| word.is_verbatim && word.text.starts_with('"'))?;
+    let spans = links.iter().map(|link| {
+        link.word
+            .written_span()
+            .filter(|&span| word.span.contains(span))
+    });
+    let mut spans = spans.collect::<Option<Vec<_>>>()?;
+    spans.sort_unstable();
+    spans.dedup();
+    let text = source.slice(statement);
+    // A saved copy of `LDFLAGS` would not take the libraries out of `LIBS` again.
+    if change.is_ever_undone
+        || !text.starts_with("LDFLAGS=")
+        || text.matches("LDFLAGS").count() != 2
+        || text.contains("-Wl,-B")
+    {
+        return None;
+    }
+    let fix = |edits| {
+        Some(Fix::new(
+            Safety::Unsafe,
+            "move the libraries to `LIBS`",
+            edits,
+        ))
+    };
+    let keeps_own = word
+        .parts
+        .iter()
+        .any(|part| part.parameter().is_some_and(|each| each.name == "LDFLAGS"));
+    if keeps_own && change.added.words(&change.guard, Separators::Blanks).len() == spans.len() {
+        return fix(vec![Edit::replace(
+            statement,
+            text.replace("LDFLAGS", "LIBS"),
+        )]);
+    }
+    if source.slice(source.lines(statement)).trim() != text || text.contains('\n') {
+        return None;
+    }
+    let libraries = Vec::from_iter(spans.iter().map(|&span| source.slice(span)));
+    let others = word
+        .text
+        .trim_matches('"')
+        .split(' ')
+        .filter(|each| !libraries.contains(each));
+    let (others, indentation) = (
+        Vec::from_iter(others).join(" "),
+        source.indentation(statement),
+    );
+    let both = format!(
+        "\"{others}\"\n{indentation}LIBS=\"{} $LIBS\"",
+        libraries.join(" ")
+    );
+    fix(vec![Edit::replace(word.span, both)])
+}
