@@ -242,9 +242,10 @@ impl Project {
             let entry = self.listing().entry(file);
             let text = || self.source(file).map_or("", Source::text);
             let is_other_language = || {
-                entry
+                let dialect = entry
                     .dialect
-                    .is_some_and(|d| content::is_other_language(text(), d))
+                    .filter(|_| paths::file_name(&entry.path) != "configure.ac");
+                dialect.is_some_and(|d| content::is_other_language(text(), d))
             };
             if self.scope.names(&entry.path) {
                 return !is_other_language();
