@@ -40,7 +40,6 @@ impl<'a> Index<'a> {
             return Vec::new();
         }
         let wanted = folded(name);
-        let own = letters(name);
         let mut near = Vec::new();
         for hash in hashes(&wanted) {
             let first = self.keys.partition_point(|&(key, _)| key < hash);
@@ -137,7 +136,6 @@ pub fn nearest<'a>(
     let mut near: Vec<_> = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= most_edits)
-        .filter(|candidate| (letters(candidate) ^ own).count_ones() as usize <= 2 * most_edits)
         .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
         .filter(|&(edits, _)| edits <= most_edits)
         .collect();
@@ -201,10 +199,4 @@ mod tests {
             assert_eq!(is_slip(one, other), expected, "{one}");
         }
     }
-}
-
-/// The characters that occur. An edit changes at most two, which rules out most names cheaply.
-fn letters(name: &str) -> u64 {
-    name.chars()
-        .fold(0, |set, letter| set | 1 << (u32::from(letter) % 64))
 }
