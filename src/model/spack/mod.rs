@@ -1,15 +1,138 @@
-//! The model of spack files.
+//! The model of Spack recipes.
 
-use super::Visitor;
-use crate::project::Project;
-use crate::source::{Source, Span};
+mod build_systems;
+mod conditions;
+mod facts;
+mod imports;
+mod mentions;
+mod recipe;
+mod repository;
+mod spec;
+#[cfg(test)]
+mod tests;
+mod uses;
 
+use std::cell::OnceCell;
+
+use rayon::prelude::*;
+
+pub use conditions::BareString;
+pub use recipe::{Class, Declaration, Recipe};
+pub use repository::Inheritance;
+pub use uses::{Failure, VariantUse};
+
+use super::{Build, Visitor};
+use crate::project::{Dialect, Project, paths};
+use crate::source::{FileId, Source, Span};
+use crate::syntax::python::{self, Kind, Node};
+use repository::Repository;
+
+/// One recipe. Other files are read only when a question needs them.
 pub struct Model<'a> {
-    pub project: &'a Project,
+    pub recipe: Recipe,
+    project: &'a Project,
+    repository: &'a Repository,
+    inheritance: OnceCell<Option<Inheritance>>,
 }
 
-pub fn read(_project: &Project, _visitor: &dyn Visitor) {}
+impl Model<'_> {
+    /// The class that Spack loads: the one named like the recipe's folder, or the only one that
+    /// has versions.
+    pub fn package(&self) -> Option<&Class> {
+        let folder = paths::file_name(self.project.folder(self.recipe.file));
+        let classes = || self.recipe.classes.iter();
+        let named = classes().rfind(|class| letters(&class.name).eq(letters(folder)));
+        let mut versioned = classes().filter(|class| !class.versions.is_empty());
+        named.or_else(|| versioned.next().filter(|_| versioned.next().is_none()))
+    }
 
-pub fn statements(_source: &Source) -> Vec<Span> {
-    Vec::new()
+    /// What the package's bases supply. Nothing if one of them is unknown or not fully understood.
+    pub fn inheritance(&self) -> Option<&Inheritance> {
+        let resolve = || {
+            self.repository
+                .inheritance(self.project, &self.recipe, self.package()?)
+        };
+        self.inheritance.get_or_init(resolve).as_ref()
+    }
+
+    /// The places where the package or its builders ask about a variant of its own spec. A mixin or
+    /// base class is left out, because it also serves packages with other variants.
+    pub fn variant_uses(&self) -> impl Iterator<Item = &VariantUse> {
+        let package = self.package().map(|class| &class.name);
+        let classes = self.recipe.classes.iter();
+        classes
+            .filter(move |class| Some(&class.name) == package || class.is_builder())
+            .flat_map(|class| &class.uses)
+    }
+
+    /// Whether another recipe, which extends this package or looks at it as a dependency, may read
+    /// the variant. The first call reads every recipe.
+    pub fn may_be_read_elsewhere(&self, variant: &str) -> bool {
+        self.repository
+            .may_read(self.project, &self.recipe, variant)
+    }
+}
+
+/// A name without the case and punctuation in which a class differs from its folder.
+fn letters(name: &str) -> impl Iterator<Item = u8> {
+    let letters = name.bytes().filter(u8::is_ascii_alphanumeric);
+    letters.map(|letter| letter.to_ascii_lowercase())
+}
+
+pub fn read(project: &Project, visitor: &dyn Visitor) {
+    let repository = Repository::default();
+    let files = Vec::from_iter(project.named(Dialect::Spack));
+    let reported = files
+        .into_par_iter()
+        .filter(|&file| project.is_reported(file));
+    reported.for_each(|file| {
+        visitor.isolate(file, &mut || {
+            read_recipe(project, &repository, file, visitor)
+        });
+    });
+}
+
+fn read_recipe(project: &Project, repository: &Repository, file: FileId, visitor: &dyn Visitor) {
+    let Some(source) = project.source(file) else {
+        return;
+    };
+    let module = python::parse(source);
+    visitor.parsed(file, Dialect::Spack, &module.problems);
+    let mut build = Build::new(project, file, facts::collect(&module.body));
+    build.spack = Some(Model {
+        recipe: Recipe::read(source, &module),
+        project,
+        repository,
+        inheritance: OnceCell::new(),
+    });
+    visitor.build(&build);
+}
+
+pub fn statements(source: &Source) -> Vec<Span> {
+    let module = python::parse(source);
+    let mut spans = Vec::new();
+    for node in module.body.descendants() {
+        let is_clause = |child: &&Node| matches!((node.kind, child.kind), (Kind::If, Kind::If));
+        let holds_statements = matches!(node.kind, Kind::Block | Kind::Decorated);
+        let children = node.children.iter();
+        for statement in children.filter(|child| holds_statements || is_clause(child)) {
+            let mut parts = statement.children.iter();
+            let header = parts
+                .by_ref()
+                .take_while(|part| part.kind != Kind::Block)
+                .last();
+            let has_block = statement
+                .children
+                .iter()
+                .any(|part| part.kind == Kind::Block);
+            spans.push(match (statement.kind, header) {
+                (Kind::Decorated, _) => source.lines(statement.span.before()),
+                _ if !has_block => statement.span,
+                (_, Some(last)) => statement.span.to(last.span),
+                (_, None) => source.lines(statement.span.before()),
+            });
+        }
+    }
+    spans.sort_unstable();
+    spans
 }
