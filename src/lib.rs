@@ -11,6 +11,7 @@ mod fix;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod git;
+mod lsp;
 mod model;
 mod project;
 mod report;

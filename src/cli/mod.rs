@@ -38,6 +38,12 @@ enum Command {
     Rules(catalogue::Arguments),
     /// Print a rule's manual
     Explain { rule: String },
+    /// Serve an editor over the Language Server Protocol, on standard input and output
+    Lsp {
+        /// Some editors pass this, and it changes nothing
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the JSON Schema of buildlint.toml
@@ -85,6 +91,12 @@ fn dispatch(command: Command) -> Result<Exit> {
         Command::Fix(arguments) => return fix::run(arguments),
         Command::Rules(arguments) => catalogue::list(&arguments)?,
         Command::Explain { rule } => catalogue::explain(&rule)?,
+        Command::Lsp { .. } => {
+            // The protocol asks for exit code 1 when no shutdown came first.
+            if !crate::lsp::serve()? {
+                return Ok(Exit::Findings);
+            }
+        }
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "buildlint", &mut script);

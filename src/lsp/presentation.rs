@@ -1,0 +1,94 @@
+//! Findings in the protocol's terms.
+
+use lsp_types::{
+    DiagnosticRelatedInformation, DiagnosticSeverity, Hover, HoverContents, Location,
+    MarkupContent, MarkupKind, NumberOrString, Position, Range,
+};
+
+use super::documents::{Document, Documents};
+use crate::engine::{Diagnostic, Place};
+use crate::finding::Level;
+use crate::rules;
+use crate::source::{Source, Span};
+
+/// Lines count from 0, and columns count UTF-16 units. Editors keep a byte order mark out of their
+/// buffers, as the source's text does.
+pub fn range(source: &Source, span: Span) -> Range {
+    let position = |at: Span| {
+        let before = source.lines(at).to(at);
+        let line = source.position(before.start as usize).line - 1;
+        Position::new(
+            line as u32,
+            source.slice(before).encode_utf16().count() as u32,
+        )
+    };
+    Range::new(position(span.before()), position(span.after()))
+}
+
+pub fn range_of(place: &Place) -> Range {
+    range(&place.source, place.span)
+}
+
+pub fn diagnostic(
+    documents: &Documents,
+    document: &Document,
+    found: &Diagnostic,
+) -> lsp_types::Diagnostic {
+    let related = found.related.iter().filter_map(|(place, message)| {
+        let (uri, _) = documents.locate(document, &place.source.path)?;
+        Some(DiagnosticRelatedInformation {
+            location: Location::new(uri, range_of(place)),
+            message: message.clone(),
+        })
+    });
+    let help = found.help.as_ref().map(|help| format!("help: {help}"));
+    let lines = [Some(&found.message), found.label.as_ref(), help.as_ref()];
+    lsp_types::Diagnostic {
+        range: range_of(&found.place),
+        severity: Some(match found.level {
+            Level::Error => DiagnosticSeverity::ERROR,
+            Level::Warning => DiagnosticSeverity::WARNING,
+        }),
+        code: Some(NumberOrString::String(found.rule.to_string())),
+        source: Some(env!("CARGO_PKG_NAME").to_owned()),
+        message: Vec::from_iter(lines.into_iter().flatten().cloned()).join("\n"),
+        related_information: Some(related.collect()),
+        ..Default::default()
+    }
+}
+
+/// The manuals of the findings at a position. A project's own rules have none.
+pub fn hover(document: &Document, position: Position) -> Option<Hover> {
+    let mut manuals = Vec::new();
+    let mut first = None;
+    for found in &document.diagnostics {
+        let range = range_of(&found.place);
+        if (range.start..=range.end).contains(&position)
+            && let Some(rule) = rules::find(&found.rule)
+            && !manuals.contains(&rule.manual)
+        {
+            manuals.push(rule.manual);
+            first.get_or_insert(range);
+        }
+    }
+    let markdown = manuals.join("\n");
+    Some(Hover {
+        range: Some(first?),
+        contents: HoverContents::Markup(MarkupContent {
+            kind: MarkupKind::Markdown,
+            value: markdown.lines().flat_map(with_plain_fence).collect(),
+        }),
+    })
+}
+
+/// Editors hide a fence's label, and some take it for part of the language.
+fn with_plain_fence(line: &str) -> [&str; 4] {
+    let mut words = line.split(' ');
+    match (words.next(), words.next()) {
+        (Some(fence), Some(label)) if fence.starts_with("```") => {
+            let caption = if label == "bad" { "Reported:" } else { "Fine:" };
+            [caption, "\n", fence, "\n"]
+        }
+        _ => [line, "\n", "", ""],
+    }
+}
