@@ -1,4 +1,4 @@
-# A tag `vVERSION` publishes the binaries that action/install.sh downloads.
+# A tag `vVERSION` publishes the binaries that action/install.sh downloads, and wheels.
 name: Release
 
 on:
@@ -54,9 +54,51 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  wheel:
+    name: Wheel for ${{ matrix.target }}
+    runs-on: ${{ matrix.runner }}
+    permissions:
+      contents: read
+    strategy:
+      matrix:
+        include:
+          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { runner: macos-latest, target: x86_64-apple-darwin }
+          - { runner: macos-latest, target: aarch64-apple-darwin }
+          - { runner: windows-latest, target: x86_64-pc-windows-msvc }
+    env:
+      TARGET: ${{ matrix.target }}
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@de0fac2e4500dabe0009e67214ff5f5447ce83dd # v6.0.2
+        with:
+          persist-credentials: false
+      - name: Install musl, so that one wheel serves every Linux
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes musl-tools
+          echo "CC_${TARGET//-/_}=musl-gcc" >> "$GITHUB_ENV"
+      - name: Build
+        run: |
+          tags=()
+          if [[ $RUNNER_OS == Linux ]]; then
+            tags=(--compatibility manylinux_2_17 musllinux_1_1)
+          fi
+          rustup target add "$TARGET"
+          pipx run --spec 'maturin==1.12.6' maturin build --release --target "$TARGET" --out dist "${tags[@]}"
+      - uses: actions/upload-artifact@ea165f8d65b6e75b540449e92b4886f43607fa02 # v4.6.2
+        with:
+          name: wheel-${{ matrix.target }}
+          path: dist/
+          if-no-files-found: error
+
   publish:
     name: Publish
-    needs: [build]
+    needs: [build, wheel]
     runs-on: ubuntu-latest
     permissions:
       contents: write # to create the release
