@@ -194,10 +194,21 @@ impl Reader<'_> {
                     _ => None,
                 },
             );
+        let (command, redirections): (_, Vec<_>) = (command?, redirections.collect());
+        // The outline has only the first word of a simple command, and no redirection.
+        let last_inner = match &command {
+            Command::Chain { rest, .. } => rest.last().map(|(_, last)| last.span),
+            Command::Pipeline(list) => list.last().map(|last| last.span),
+            Command::Not(inner) => Some(inner.span),
+            _ => None,
+        };
+        let ends = last_inner
+            .into_iter()
+            .chain(redirections.iter().map(|each| each.target.span));
         Some(Statement {
-            span,
-            command: command?,
-            redirections: redirections.collect(),
+            span: ends.fold(span, join),
+            command,
+            redirections,
             terminator: None,
         })
     }
