@@ -11,7 +11,14 @@ use crate::project::Dialect;
 use crate::source::Span;
 
 /// Flags that start like a library and are none.
-const NOT_LIBRARIES: &[&str] = &["-lineinfo", "-link", "-lib", "-loader", "-list"];
+const NOT_LIBRARIES: &[&str] = &[
+    "-lineinfo",
+    "-link",
+    "-lib",
+    "-loader",
+    "-list",
+    "-loongson3",
+];
 
 /// Where links and flags take effect.
 #[derive(Clone, Debug)]
@@ -67,7 +74,7 @@ impl Facts {
     fn add_word(&mut self, words: &[Word], index: usize, usage: &Usage) -> bool {
         let word = &words[index];
         let text = word.pattern();
-        if text.len() > 2 && text.starts_with("-l") && !NOT_LIBRARIES.contains(&&*text) {
+        if is_library_flag(&text) {
             self.add_link(word, 2..text.len(), LinkForm::Flag, usage);
         } else if is_flag(&text) {
             let argument = words
@@ -95,6 +102,10 @@ impl Facts {
             usage: usage.clone(),
         });
     }
+}
+
+pub fn is_library_flag(text: &str) -> bool {
+    text.len() > 2 && text.starts_with("-l") && !NOT_LIBRARIES.contains(&text)
 }
 
 fn is_flag(text: &str) -> bool {

@@ -4,7 +4,7 @@ mod command_line;
 
 use compact_str::CompactString;
 
-pub use command_line::Usage;
+pub use command_line::{Usage, is_library_flag};
 
 use super::logic::Guard;
 use super::value::{Value, Word};
@@ -27,7 +27,7 @@ pub struct Facts {
     pub commands: Vec<Command>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Language {
     C,
     Cxx,

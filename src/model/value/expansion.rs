@@ -2,6 +2,7 @@
 
 use smallvec::{SmallVec, smallvec};
 
+use super::lists::runs;
 use super::{Kind, Piece, PieceKind, Value, Word};
 use crate::model::logic::{Atom, Condition, Guard, Truth};
 
@@ -9,6 +10,9 @@ use crate::model::logic::{Atom, Condition, Guard, Truth};
 const ALTERNATIVE_LIMIT: usize = 32;
 /// A value of greater [`Value::variety`] is not searched for a single text.
 const VARIETY_LIMIT: u32 = 8;
+
+/// A heavier part of a word is unknown at once, since its alternatives would pass that limit.
+const WORD_WEIGHT_LIMIT: u32 = 120;
 
 /// What parts a value into words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +33,7 @@ struct Expansion {
 }
 
 impl Separators {
-    fn has(self, byte: u8) -> bool {
+    pub(super) fn has(self, byte: u8) -> bool {
         match self {
             Self::Blanks => byte.is_ascii_whitespace(),
             Self::Semicolons => byte == b';',
@@ -44,9 +48,7 @@ impl Value {
     /// guard under which it does.
     pub fn words(&self, guard: &Guard, separators: Separators) -> Vec<Word> {
         let mut expansion = Expansion::new(separators);
-        let mut open = start(guard);
-        expansion.walk(self, guard, &mut open);
-        expansion.finish(&mut open, guard);
+        expansion.walk_whole(self, guard);
         expansion.finished
     }
 
@@ -120,11 +122,57 @@ impl Expansion {
         }
     }
 
+    /// Lists a value that no word reaches into or out of, so that its choices do not multiply.
+    fn walk_whole(&mut self, value: &Value, guard: &Guard) {
+        match value.kind() {
+            None => {}
+            Some(Kind::Piece(_)) => self.walk_run(std::slice::from_ref(value), guard),
+            Some(Kind::Sequence(parts)) => {
+                for run in runs(parts, self.separators) {
+                    match run {
+                        [part] => self.walk_whole(part, guard),
+                        _ => self.walk_run(run, guard),
+                    }
+                }
+            }
+            Some(Kind::Choice {
+                guard: chosen,
+                then,
+                otherwise,
+            }) => match guard.decides(chosen) {
+                Truth::Yes => self.walk_whole(then, guard),
+                Truth::No => self.walk_whole(otherwise, guard),
+                Truth::Unknown => {
+                    if !then.is_blank(self.separators) {
+                        self.walk_whole(then, &guard.and(chosen));
+                    }
+                    if !otherwise.is_blank(self.separators) {
+                        self.walk_whole(otherwise, &guard.and_not(chosen));
+                    }
+                }
+            },
+        }
+    }
+
+    fn walk_run(&mut self, parts: &[Value], guard: &Guard) {
+        if !parts.iter().all(|part| part.is_blank(self.separators)) {
+            let mut open = start(guard);
+            parts
+                .iter()
+                .for_each(|part| self.walk(part, guard, &mut open));
+            self.finish(&mut open, guard);
+        }
+    }
+
     /// `open` holds the alternatives of the word that is still growing.
     fn walk(&mut self, value: &Value, guard: &Guard, open: &mut Alternatives) {
-        match value.under(guard).kind() {
+        let value = value.under(guard);
+        match value.kind() {
             _ if self.is_overfull && self.separators == Separators::None => {}
             None => {}
+            Some(Kind::Sequence(_) | Kind::Choice { .. }) if self.is_one_heavy_word(value) => {
+                self.walk(&value.forgotten(), guard, open)
+            }
             Some(Kind::Piece(piece)) => self.add(piece, guard, open),
             Some(Kind::Sequence(parts)) => {
                 parts.iter().for_each(|part| self.walk(part, guard, open))
@@ -142,6 +190,16 @@ impl Expansion {
                 *open = self.bound(merged, value, guard);
             }
         }
+    }
+
+    fn is_one_heavy_word(&self, value: &Value) -> bool {
+        let has_separator = &mut |piece: &Piece| {
+            piece.kind != PieceKind::Unknown
+                && piece.text.bytes().any(|byte| self.separators.has(byte))
+        };
+        value.weight() > WORD_WEIGHT_LIMIT
+            && self.separators != Separators::None
+            && value.find_piece(has_separator).is_none()
     }
 
     fn walk_side(
@@ -184,7 +242,8 @@ impl Expansion {
         }
         if open.len() > ALTERNATIVE_LIMIT {
             self.is_overfull = true;
-            self.finish(&mut open, guard);
+            // The words may go on, so none of them is known.
+            open = start(guard);
             self.walk(&value.forgotten(), guard, &mut open);
         }
         open

@@ -1,6 +1,7 @@
 //! Values as sequences of known and unknown pieces, each with the place where it was written.
 
 mod expansion;
+mod lists;
 mod rewriting;
 mod word;
 

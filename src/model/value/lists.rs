@@ -1,0 +1,175 @@
+//! Works on long lists of words in place, without listing their alternatives.
+
+use smallvec::SmallVec;
+
+use super::{Kind, Piece, PieceKind, Separators, Value};
+use crate::model::logic::Guard;
+
+impl Value {
+    /// Offers `change` each part that holds whole words, outermost first. Where it declines, the
+    /// parts inside are offered, and `is_last` says that there are none. What is not changed stays
+    /// the very same value.
+    pub fn rewrite_words(&self, change: &mut dyn FnMut(&Self, bool) -> Option<Self>) -> Self {
+        let runs = match self.kind() {
+            Some(Kind::Sequence(parts)) => runs(parts, Separators::Blanks),
+            _ => SmallVec::new(),
+        };
+        let is_last = runs.len() <= 1 && !matches!(self.kind(), Some(Kind::Choice { .. }));
+        if let Some(changed) = change(self, is_last) {
+            return changed;
+        }
+        match self.kind() {
+            _ if is_last => self.clone(),
+            Some(Kind::Choice {
+                guard,
+                then,
+                otherwise,
+            }) => {
+                let sides = [then, otherwise].map(|side| {
+                    if side.is_empty() {
+                        Self::default()
+                    } else {
+                        side.rewrite_words(change)
+                    }
+                });
+                match sides {
+                    [one, other] if one.is(then) && other.is(otherwise) => self.clone(),
+                    [one, other] => Self::choice(guard, one, other),
+                }
+            }
+            _ => {
+                let old: Vec<_> = runs
+                    .iter()
+                    .map(|run| Self::join(run.iter().cloned()))
+                    .collect();
+                let new: Vec<_> = old.iter().map(|run| run.rewrite_words(change)).collect();
+                if old.iter().zip(&new).all(|(old, new)| old.is(new)) {
+                    return self.clone();
+                }
+                let parts = runs
+                    .iter()
+                    .zip(old.iter().zip(new))
+                    .flat_map(|(run, (old, new))| {
+                        if old.is(&new) {
+                            run.to_vec()
+                        } else {
+                            vec![new]
+                        }
+                    });
+                Self::join(parts)
+            }
+        }
+    }
+
+    /// Like [`Self::choice`] for two values of one shape, but shares what they have in common.
+    pub fn overlay(guard: &Guard, then: &Self, otherwise: &Self) -> Self {
+        match (then.kind(), otherwise.kind()) {
+            _ if then.is(otherwise) => then.clone(),
+            (Some(Kind::Sequence(new)), Some(Kind::Sequence(old))) if new.len() == old.len() => {
+                Self::join(
+                    new.iter()
+                        .zip(old)
+                        .map(|(new, old)| Self::overlay(guard, new, old)),
+                )
+            }
+            (
+                Some(Kind::Choice {
+                    guard: inner,
+                    then: new,
+                    otherwise: new_rest,
+                }),
+                Some(Kind::Choice {
+                    guard: same,
+                    then: old,
+                    otherwise: old_rest,
+                }),
+            ) if inner.is(same) => Self::choice(
+                inner,
+                Self::overlay(guard, new, old),
+                Self::overlay(guard, new_rest, old_rest),
+            ),
+            _ => Self::choice(guard, then.clone(), otherwise.clone()),
+        }
+    }
+
+    /// Whether it plainly holds nothing but separators.
+    pub(super) fn is_blank(&self, separators: Separators) -> bool {
+        let is_blank = |piece: &Piece| {
+            piece.kind != PieceKind::Unknown && piece.text.bytes().all(|byte| separators.has(byte))
+        };
+        self.is_empty() || self.as_piece().is_some_and(is_blank)
+    }
+
+    fn edge(&self, is_start: bool, separators: Separators) -> Edge {
+        match self.kind() {
+            None => Edge::SeparatorOrEmpty,
+            Some(Kind::Piece(piece)) => {
+                let bytes = piece.text.as_bytes();
+                let byte = if is_start {
+                    bytes.first()
+                } else {
+                    bytes.last()
+                };
+                match byte.filter(|_| piece.kind != PieceKind::Unknown) {
+                    Some(&byte) if separators.has(byte) => Edge::Separator,
+                    _ => Edge::Word,
+                }
+            }
+            Some(Kind::Sequence(parts)) => {
+                let inwards = (0..parts.len()).map(|index| {
+                    &parts[if is_start {
+                        index
+                    } else {
+                        parts.len() - 1 - index
+                    }]
+                });
+                let mut edges = inwards.map(|part| part.edge(is_start, separators));
+                edges
+                    .find(|edge| *edge != Edge::SeparatorOrEmpty)
+                    .unwrap_or(Edge::SeparatorOrEmpty)
+            }
+            Some(Kind::Choice {
+                then, otherwise, ..
+            }) => match then.edge(is_start, separators) {
+                Edge::Word => Edge::Word,
+                edge => edge.max(otherwise.edge(is_start, separators)),
+            },
+        }
+    }
+}
+
+/// What stands at one end of a value, in the worst of its alternatives.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Edge {
+    Separator,
+    SeparatorOrEmpty,
+    Word,
+}
+
+/// Cuts a sequence of whole words wherever no build has a word that runs across.
+pub(super) fn runs(parts: &[Value], separators: Separators) -> SmallVec<[&[Value]; 4]> {
+    let passes = |is_cut: &mut bool, edge| {
+        *is_cut = edge == Edge::Separator || (edge == Edge::SeparatorOrEmpty && *is_cut);
+        Some(*is_cut)
+    };
+    let starts = parts.iter().rev().map(|part| part.edge(true, separators));
+    let mut is_cut_before: SmallVec<[bool; 32]> = starts.scan(true, passes).collect();
+    is_cut_before.reverse();
+    let mut runs = SmallVec::new();
+    let mut start = 0;
+    for index in 1..parts.len() {
+        if is_cut_before[index]
+            || match parts[index - 1].edge(false, separators) {
+                Edge::SeparatorOrEmpty => {
+                    start == index - 1 && (start == 0 || !is_cut_before[start])
+                }
+                edge => edge == Edge::Separator,
+            }
+        {
+            runs.push(&parts[start..index]);
+            start = index;
+        }
+    }
+    runs.push(&parts[start..]);
+    runs
+}
