@@ -10,7 +10,7 @@ use super::expand::{Expander, Mode, Site, parse};
 use super::library::{Library, is_configure_script};
 use super::macros::Role;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor};
+use crate::model::{Build, Visitor, make};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::fragment::Fragment;
@@ -32,27 +32,36 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
             .push(file);
     }
     let library = Library::of(project);
+    let makefiles = make::Files::new(project, visitor);
     groups.into_par_iter().for_each(|(entry, macro_files)| {
         visitor.isolate(entry, &mut || {
             let mut expander = Expander::new(project, &library, project.folder(entry));
             let has_script = is_configure_script(project, entry);
             if has_script {
-                let (model, facts) = read_script(&mut expander, entry);
-                check(model, facts, entry, visitor);
+                let (model, mut facts) = read_script(&mut expander, entry);
+                let joined = make::join(&makefiles, entry, &model, &mut facts);
+                check(model, joined, facts, entry, visitor);
             }
             if let Some(&first) = macro_files.first() {
                 let (model, facts) = read_leftovers(&mut expander, &macro_files, has_script);
-                check(model, facts, first, visitor);
+                check(model, make::Joined::default(), facts, first, visitor);
             }
             report(&mut expander, visitor);
         });
     });
 }
 
-fn check(model: Model, mut facts: Facts, entry: FileId, visitor: &dyn Visitor) {
-    model.add_exported_flags(&mut facts, &|_| false);
+fn check<'a>(
+    model: Model<'a>,
+    joined: make::Joined<'a>,
+    mut facts: Facts,
+    entry: FileId,
+    visitor: &dyn Visitor,
+) {
+    model.add_exported_flags(&mut facts, &|name| joined.followed.contains(name));
     let mut build = Build::new(model.project, entry, facts);
     build.autoconf = Some(model);
+    build.makefiles = joined.makefiles;
     visitor.build(&build);
 }
 

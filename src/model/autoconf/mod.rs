@@ -31,7 +31,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use call::{Argument, Block, Call, hole_of, variable_name};
 pub use files::{read, statements};
-pub use flags::FlagChange;
+pub use flags::{FlagChange, is_flag_variable};
 pub use help::Advertised;
 pub use macros::{Role, Slot};
 pub use options::{OptionKind, Switch};

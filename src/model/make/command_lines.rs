@@ -4,10 +4,11 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::variables::HEAVY_WEIGHT;
 use super::{Assignment, Model, Recipe};
 use crate::model::facts::{Command, Facts, Language, Usage};
 use crate::model::logic::Guard;
-use crate::model::value::{PieceKind, Value, Word};
+use crate::model::value::{Piece, PieceKind, Value, Word};
 use crate::source::Span;
 use crate::syntax::make::Part;
 
@@ -15,6 +16,9 @@ use crate::syntax::make::Part;
 const USE_LIMIT: usize = 4;
 /// A value this light is listed at each use, since it may be the argument of a flag.
 const LIGHT_WEIGHT: u32 = 1;
+
+/// A heavier value that nothing reads is a variant of the flags in use, and is not listed again.
+const UNREAD_WEIGHT_LIMIT: u32 = 1_000;
 
 /// What make's built-in rules pass on, each with the variable of its compiler.
 const BUILT_IN: [(&str, &str); 8] = [
@@ -43,6 +47,8 @@ struct Reader<'m, 'a> {
     compilers: FxHashMap<&'a str, Option<Compiler>>,
     /// For a variable and the compiler that got it, the guards under which it was listed.
     uses: FxHashMap<(&'a str, &'a str), SmallVec<[Guard; 1]>>,
+    /// The parts of long values that were listed for a language, by their identity.
+    listed: FxHashMap<(usize, Option<Language>), Value>,
     passed_on: FxHashSet<&'a str>,
 }
 
@@ -55,12 +61,13 @@ enum State<'a> {
     Other,
 }
 
-pub fn add(model: &Model, facts: &mut Facts) {
+pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
     let mut reader = Reader {
         model,
         facts,
         compilers: FxHashMap::default(),
         uses: FxHashMap::default(),
+        listed: FxHashMap::default(),
         passed_on: FxHashSet::default(),
     };
     model
@@ -84,6 +91,7 @@ pub fn add(model: &Model, facts: &mut Facts) {
             reader.variable(assignment);
         }
     }
+    reader.passed_on
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -169,15 +177,30 @@ impl<'a> Reader<'_, 'a> {
         let State::Compiler(name, compiler, values) = std::mem::take(state) else {
             return;
         };
-        let words = self
-            .model
-            .variables
-            .words(&Value::join(values), &recipe.guard);
+        let words = self.new_words(&Value::join(values), compiler.0, &recipe.guard);
         let usage = Usage {
             language: compiler.0,
             ..Usage::new(self.model.dialect, recipe.text.span, name)
         };
         self.facts.add_command_line(&words, &usage);
+    }
+
+    /// A long value's words, less the parts that the same compiler was seen to get before.
+    fn new_words(&mut self, value: &Value, language: Option<Language>, guard: &Guard) -> Vec<Word> {
+        let variables = &self.model.variables;
+        if value.weight() <= HEAVY_WEIGHT || !variables.spend(value.weight() as usize) {
+            return variables.words(value, guard);
+        }
+        let blank = value.span().map(|span| Value::computed(" ", span));
+        let new = value.rewrite_words(&mut |part, is_last| {
+            let is_repeated = !is_last
+                && self
+                    .listed
+                    .insert((part.identity(), language), part.clone())
+                    .is_some();
+            blank.clone().filter(|_| is_repeated)
+        });
+        variables.words(&new, guard)
     }
 
     /// The compiler that a reference stands for, going by its value and then by its name.
@@ -189,13 +212,26 @@ impl<'a> Reader<'_, 'a> {
                 || variables.get(name, span, &guard),
                 |part| variables.expand_part(part, &guard),
             );
-            let words = variables.words(&value, &guard);
-            let programs = words
-                .iter()
-                .take_while(|word| !word.is("echo") && !word.is("@echo") && !word.is("printf"));
-            let mut found = programs
-                .filter_map(compiler_word)
-                .chain(compiler_variable(name));
+            let mut programs = Vec::new();
+            value.find_piece(&mut |piece| {
+                let words = piece
+                    .text
+                    .split_whitespace()
+                    .filter(|_| piece.kind != PieceKind::Unknown);
+                let is_message = words
+                    .clone()
+                    .any(|word| matches!(word.trim_start_matches('@'), "echo" | "printf"));
+                let by_name =
+                    compiler_variable(&piece.text).filter(|_| piece.kind == PieceKind::Unknown);
+                programs.extend(
+                    words
+                        .filter(|word| !is_message && !word.starts_with('-'))
+                        .filter_map(compiler_program)
+                        .chain(by_name),
+                );
+                is_message
+            });
+            let mut found = programs.into_iter().chain(compiler_variable(name));
             let first = found.next()?;
             // A variable that is nvcc in some builds has no one language.
             let is_cuda = |compiler: Compiler| compiler.0 == Some(Language::Cuda);
@@ -221,6 +257,7 @@ impl<'a> Reader<'_, 'a> {
         let name = match part {
             Part::Variable { name, .. } => *name,
             Part::Reference(reference) => reference.name.span,
+            Part::Placeholder(span) => span.part(1..span.len() - 1),
             Part::Call(call) if call.function != "shell" => {
                 let parts = call.arguments.iter().flat_map(|argument| &argument.parts);
                 return parts.for_each(|part| self.note_part(part, holder));
@@ -240,15 +277,14 @@ impl<'a> Reader<'_, 'a> {
             assignment.syntax.name.span,
         );
         let guard = Guard::default();
-        let words = match assignment.targets {
-            Some(_) => model
-                .variables
-                .words(&model.value_of(assignment), &assignment.guard),
-            None => model
-                .variables
-                .words(&model.variables.get(name, span, &guard), &guard),
+        let (value, guard) = match assignment.targets {
+            Some(_) => (model.value_of(assignment), assignment.guard.clone()),
+            None => (model.variables.get(name, span, &guard), guard),
         };
-        if assignment.syntax.is_define || !holds_flags(name, &words) {
+        let is_built_in = BUILT_IN.iter().any(|(flags, _)| *flags == name);
+        let is_too_heavy =
+            value.weight() > UNREAD_WEIGHT_LIMIT && !is_built_in && !model.is_automake();
+        if assignment.syntax.is_define || is_too_heavy || !holds_flags(name, &value) {
             return;
         }
         let mut usage = Usage::new(model.dialect, assignment.syntax.span, name);
@@ -267,19 +303,25 @@ impl<'a> Reader<'_, 'a> {
         usage.sources = targets
             .map(|target| CompactString::from(target.pattern()))
             .collect();
+        let words = self.new_words(&value, usage.language, &guard);
         self.facts.add_command_line(&words, &usage);
     }
 }
 
 /// Whether a variable is a part of a compiler's command line, and not of another program's.
-fn holds_flags(name: &str, words: &[Word]) -> bool {
+fn holds_flags(name: &str, value: &Value) -> bool {
     let name = name.to_ascii_uppercase();
     let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-    let first = words.iter().find(|word| {
-        word.pieces
-            .iter()
-            .any(|piece| piece.kind != PieceKind::Unknown)
-    });
+    let known = value
+        .find_piece(&mut |piece| piece.kind != PieceKind::Unknown && !piece.text.trim().is_empty());
+    let first = known
+        .and_then(|piece| piece.text.split_whitespace().next())
+        .unwrap_or_default();
+    let is_compiler = |piece: &Piece| {
+        piece.kind == PieceKind::Unknown
+            && piece.text != name
+            && compiler_variable(&piece.text).is_some()
+    };
     !has(&[
         "MAKE",
         "CONFIGURE",
@@ -290,18 +332,9 @@ fn holds_flags(name: &str, words: &[Word]) -> bool {
         "LIBRARIES",
         "EXTRA_DIST",
     ]) && (has(&["FLAGS", "LIBS", "LDADD", "LIBADD"])
-        || first.is_some_and(|word| word.pattern().starts_with('-'))
-        || words.first().and_then(compiler_word).is_some())
-}
-
-fn compiler_word(word: &Word) -> Option<Compiler> {
-    let last = word.pieces.last()?;
-    match last.kind {
-        PieceKind::Unknown if word.pieces.len() == 1 => compiler_variable(&last.text),
-        PieceKind::Unknown => None,
-        _ if word.pattern().starts_with('-') => None,
-        _ => compiler_program(&last.text),
-    }
+        || first.starts_with('-')
+        || compiler_program(first).is_some()
+        || value.find_piece(&mut |_| true).is_some_and(is_compiler))
 }
 
 /// The compiler that a variable such as `HOST_CXX` holds by custom.

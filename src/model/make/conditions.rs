@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::functions::{SHELL_OUTPUT, WILDCARD, stem};
+use super::variables::HEAVY_WEIGHT;
 use super::{Variables, version_tests};
 use crate::model::logic::{Atom, Compiler, Condition, Guard, InputKind, Platform, Test};
 use crate::model::value::{PieceKind, UNKNOWN, Value, Word};
@@ -226,7 +227,7 @@ impl<'a> Variables<'a> {
             return condition;
         }
         let input = |kind| Condition::input(name, self.revision(name), question.test(), kind);
-        if !self.spend(value.weight() as usize) {
+        if value.weight() > HEAVY_WEIGHT || !self.spend(value.weight() as usize) {
             return input(InputKind::Outside);
         }
         let mut may_be_unset = false;

@@ -1,15 +1,17 @@
 //! Reads a makefile through every branch and include, as make's first phase would.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
+use super::configure::Configuration;
 use super::files::{self, File, Files};
 use super::{Assignment, Model, Recipe, Rule, Test, Variables};
 use crate::model::logic::{self, BranchKind, Condition, Guard, InputKind};
-use crate::model::value::{PieceKind, Value, Word};
+use crate::model::value::{PieceKind, Word};
 use crate::project::paths;
 use crate::source::FileId;
 use crate::syntax::NESTING_LIMIT;
@@ -33,24 +35,32 @@ struct Evaluation<'a, 'p> {
     depth: usize,
 }
 
-pub fn evaluate<'a>(files: &'a Files, entry: FileId) -> Option<Model<'a>> {
+pub fn evaluate<'a>(
+    files: &'a Files,
+    entry: FileId,
+    is_top: bool,
+    configuration: Rc<Configuration>,
+) -> Option<Model<'a>> {
     let project = files.project;
     let model = Model {
         project,
         dialect: files.dialect(entry),
         folder: project.folder(entry),
         files: Vec::new(),
+        is_top,
         is_open: false,
         assignments: Vec::new(),
         rules: Vec::new(),
         recipes: Vec::new(),
         tests: Vec::new(),
         shell_calls: Vec::new(),
-        variables: Variables::new(project),
+        variables: Variables::new(project, configuration),
         assignments_by_name: FxHashMap::default(),
+        products: OnceCell::new(),
+        phony: OnceCell::new(),
         rules_by_target: OnceCell::new(),
     };
-    if !files::is_top(project.path(entry)) {
+    if !is_top {
         model.variables.note_unread_text();
     }
     let mut evaluation = Evaluation {
@@ -255,21 +265,25 @@ impl<'a> Evaluation<'a, '_> {
                 variables.are_equal(left, right, branch.header, &guard)
             }
             syntax::Test::Defined(name) => {
-                operands.push(variables.expand(name, &guard));
-                match operands.first().and_then(|name: &Value| name.text(&guard)) {
-                    Some(text) => (
-                        variables.is_defined(&text, name.span, &guard),
-                        Some(format!("{text} set")),
-                    ),
+                let expanded = variables.expand(name, &guard);
+                let text = expanded.text(&guard);
+                operands.push(expanded);
+                match text {
+                    Some(text) => {
+                        operands.push(variables.get(&text, name.span, &guard));
+                        (
+                            variables.is_defined(&text, name.span, &guard),
+                            Some(format!("{text} set")),
+                        )
+                    }
                     None => (opaque(), None),
                 }
             }
             syntax::Test::Configured(name) => {
                 let name = variables.slice(*name);
-                (
-                    Condition::input(name, 0, logic::Test::IsTrue, InputKind::Outside),
-                    Some(name.to_owned()),
-                )
+                let by_name = || Condition::input(name, 0, logic::Test::IsTrue, InputKind::Outside);
+                let known = variables.configuration.conditionals.get(name).cloned();
+                (known.unwrap_or_else(by_name), Some(name.to_owned()))
             }
         };
         let (inside, after) = match (branch.is_negated, setting) {

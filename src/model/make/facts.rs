@@ -1,5 +1,7 @@
 //! States what a makefile does in the terms that all dialects share.
 
+use rustc_hash::FxHashSet;
+
 use super::{Assignment, Model, command_lines};
 use crate::model::facts::{self, AssignmentKind, Facts, Target, TargetKind, UserOption};
 use crate::model::logic::{Atom, BranchKind};
@@ -15,19 +17,11 @@ const SWITCH_VALUES: [(&str, &str); 5] = [
     ("y", "n"),
 ];
 
-pub fn add(model: &Model, facts: &mut Facts) {
+/// Gives the variables whose words were followed to where they take effect.
+pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
     for assignment in &model.assignments {
         let value = model.value_of(assignment);
         facts.options.extend(option(model, assignment, &value));
-        if let Some(kind) = automake_product(&assignment.name).filter(|_| model.is_automake()) {
-            let statement = assignment.syntax.span;
-            let names = model.variables.words(&value, &assignment.guard);
-            facts.targets.extend(names.into_iter().map(|name| Target {
-                name,
-                kind,
-                statement,
-            }));
-        }
         facts.assignments.push(facts::Assignment {
             name: assignment.name.clone(),
             name_span: assignment.syntax.name.span,
@@ -49,16 +43,14 @@ pub fn add(model: &Model, facts: &mut Facts) {
             statement: rule.syntax.span,
         }));
     }
-    command_lines::add(model, facts);
-}
-
-/// What a variable such as `bin_PROGRAMS` lists.
-pub fn automake_product(variable: &str) -> Option<TargetKind> {
-    match variable.rsplit_once('_')?.1 {
-        "PROGRAMS" => Some(TargetKind::Executable),
-        "LIBRARIES" | "LTLIBRARIES" => Some(TargetKind::Library),
-        _ => None,
-    }
+    facts
+        .targets
+        .extend(model.products().iter().map(|product| Target {
+            name: product.name.clone(),
+            kind: product.kind,
+            statement: product.statement,
+        }));
+    command_lines::add(model, facts)
 }
 
 fn kind_of_file(name: &Word) -> TargetKind {

@@ -1,9 +1,10 @@
 //! Parses each makefile once, and picks the files from which builds start.
 
+use std::rc::Rc;
 use std::sync::OnceLock;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Model, evaluation, facts};
 use crate::model::facts::Facts;
@@ -22,6 +23,8 @@ pub struct File<'a> {
 pub struct Files<'a> {
     pub project: &'a Project,
     visitor: &'a dyn Visitor,
+    /// The files that automake reads, whatever their names, each with its configure script.
+    automake_files: FxHashMap<FileId, Option<FileId>>,
     parsed: Vec<OnceLock<Option<Box<File<'a>>>>>,
 }
 
@@ -68,6 +71,7 @@ impl<'a> Files<'a> {
         Self {
             project,
             visitor,
+            automake_files: automake_files(project),
             parsed,
         }
     }
@@ -88,17 +92,32 @@ impl<'a> Files<'a> {
     }
 
     pub fn dialect(&self, file: FileId) -> Dialect {
-        match self.project.dialect(file) {
-            Some(Dialect::Automake) => Dialect::Automake,
-            _ => Dialect::Make,
+        match self.automake_files.contains_key(&file)
+            || self.project.dialect(file) == Some(Dialect::Automake)
+        {
+            true => Dialect::Automake,
+            false => Dialect::Make,
         }
+    }
+
+    /// The automake files that belong to `script`, or to none.
+    pub(super) fn automake_files_of(&self, script: Option<FileId>) -> Vec<FileId> {
+        let files = self
+            .automake_files
+            .iter()
+            .filter(|(_, owner)| **owner == script);
+        let mut files: Vec<_> = files.map(|(&file, _)| file).collect();
+        files.sort_unstable();
+        files
     }
 
     /// Evaluates `entry`, and gives the files that it includes.
     fn evaluate(&self, entry: FileId, is_checked: bool) -> Vec<FileId> {
         let mut included = Vec::new();
         self.visitor.isolate(entry, &mut || {
-            let Some(model) = evaluation::evaluate(self, entry) else {
+            let Some(model) =
+                evaluation::evaluate(self, entry, is_top(self.project.path(entry)), Rc::default())
+            else {
                 return;
             };
             included.extend(model.files[1..].iter().map(|file| file.source.file));
@@ -144,9 +163,10 @@ pub fn is_top(path: &str) -> bool {
 
 pub fn read(project: &Project, visitor: &dyn Visitor) {
     let files = Files::new(project, visitor);
-    let own = [Dialect::Make, Dialect::Automake].map(|dialect| project.own_files(dialect));
+    let mut own = project.own_files(Dialect::Make);
+    own.retain(|&file| files.dialect(file) == Dialect::Make);
+    own.extend(files.automake_files_of(None));
     let (tops, mut others): (Vec<_>, Vec<_>) = own
-        .concat()
         .into_iter()
         .partition(|&file| is_top(project.path(file)));
     let included = files.evaluate_all(&tops, true);
@@ -171,4 +191,36 @@ pub fn configure_script(project: &Project, folder: &str) -> Option<FileId> {
     project
         .find(folder, "configure.ac")
         .or_else(|| project.find(folder, "configure.in"))
+}
+
+/// A file's flavor must be known before it is parsed, so this goes by the text of `include` lines.
+fn automake_files(project: &Project) -> FxHashMap<FileId, Option<FileId>> {
+    let mut found = FxHashMap::default();
+    let mut pending = project.own_files(Dialect::Automake);
+    while let Some(file) = pending.pop() {
+        let folder = project.folder(file);
+        let script = paths::ancestors(folder).find_map(|above| configure_script(project, above));
+        if found
+            .insert(file, script.filter(|&script| project.is_own(script)))
+            .is_some()
+        {
+            continue;
+        }
+        let lines = project
+            .source(file)
+            .into_iter()
+            .flat_map(|source| source.text().lines());
+        for path in
+            lines.filter_map(|line| line.strip_prefix("include ")?.split_whitespace().next())
+        {
+            let relative = ["$(top_srcdir)/", "$(srcdir)/", "%D%/", "%reldir%/"]
+                .iter()
+                .fold(path, |path, root| path.strip_prefix(root).unwrap_or(path));
+            let included = paths::ancestors(folder).find_map(|above| project.find(above, relative));
+            pending.extend(
+                included.filter(|&file| project.is_own(file) && !is_top(project.path(file))),
+            );
+        }
+    }
+    found
 }

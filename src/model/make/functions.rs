@@ -253,10 +253,33 @@ impl Variables<'_> {
             Value::join(parts)
         };
         let exactly = || self.each_alternative(list, guard, |text| map(&text.into(), &text.guard));
-        (list.weight() <= EXACT_WEIGHT)
-            .then(exactly)
-            .flatten()
-            .unwrap_or_else(|| map(list, guard))
+        if list.weight() <= EXACT_WEIGHT {
+            return exactly().unwrap_or_else(|| map(list, guard));
+        }
+        if !self.spend(list.weight() as usize) {
+            return Value::unknown("", span);
+        }
+        list.rewrite_words(&mut |part, is_last| {
+            let words = is_last.then(|| self.words(part, guard))?;
+            let results: Vec<_> = words.iter().map(each).collect();
+            let is_kept = |(word, result): (&Word, &Value)| {
+                result.single(guard).is_some_and(|result| {
+                    result.is(&word.pattern()) && result.span() == word.span()
+                })
+            };
+            if words.iter().zip(&results).all(is_kept) {
+                return None;
+            }
+            let padded = words.iter().zip(results).map(|(word, result)| {
+                let padded = Value::join([blank.clone(), result]);
+                if word.guard.is(guard) {
+                    padded
+                } else {
+                    Value::choice(&word.guard, padded, Value::default())
+                }
+            });
+            Some(Value::join(padded.chain([blank.clone()])))
+        })
     }
 }
 

@@ -1,11 +1,15 @@
 //! The model of makefiles and of automake's `Makefile.am`.
 
+mod automake;
 mod command_lines;
+mod commands;
 mod conditions;
+mod configure;
 mod evaluation;
 mod facts;
 mod files;
 mod functions;
+mod queries;
 mod shell;
 #[cfg(test)]
 mod tests;
@@ -15,10 +19,13 @@ mod version_tests;
 use std::cell::OnceCell;
 
 use compact_str::CompactString;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-pub use files::{File, read};
+pub use commands::Invocation;
+pub use configure::{Joined, join};
+pub use files::{File, Files, read};
+pub use functions::SHELL_OUTPUT;
 pub use shell::{Recipe, ShellText};
 pub use variables::Variables;
 
@@ -36,6 +43,8 @@ pub struct Model<'a> {
     pub folder: &'a str,
     /// The entry comes first.
     pub files: Vec<&'a File<'a>>,
+    /// Whether make starts from the entry by itself. Otherwise an unseen file may include it.
+    pub is_top: bool,
     /// Whether text that was not read may add variables and rules: an include that is not in the
     /// tree, an `$(eval)`, or the unknown includer of a fragment.
     pub is_open: bool,
@@ -48,6 +57,8 @@ pub struct Model<'a> {
     /// As they stand when make has read everything, which is how recipes see them.
     pub variables: Variables<'a>,
     assignments_by_name: FxHashMap<CompactString, SmallVec<[usize; 2]>>,
+    products: OnceCell<Vec<automake::Product>>,
+    phony: OnceCell<Option<FxHashSet<CompactString>>>,
     rules_by_target: OnceCell<FxHashMap<CompactString, SmallVec<[usize; 2]>>>,
 }
 
@@ -58,7 +69,7 @@ pub struct Assignment<'a> {
     /// The targets to which it is limited.
     pub targets: Option<Vec<Word>>,
     /// The right side, if make expands it on the spot.
-    immediate_value: Option<Value>,
+    pub immediate_value: Option<Value>,
     /// It is a `?=`, or stands directly under a test that the variable is unset.
     pub is_default: bool,
     /// The guard of the line that included its file.
@@ -81,7 +92,7 @@ pub struct Test<'a> {
     pub syntax: &'a syntax::Branch,
     /// The guard under which the test is made.
     pub guard: Guard,
-    /// The two sides of a comparison, or the name after `ifdef`, as they expand there.
+    /// The two sides of a comparison, or the name after `ifdef` and its value, as they are there.
     pub operands: SmallVec<[Value; 2]>,
 }
 
@@ -113,6 +124,11 @@ impl<'a> Model<'a> {
         self.assignments_by_name.contains_key(name)
     }
 
+    /// Whether the configure script is seen to substitute the variable.
+    pub fn substitutes(&self, name: &str) -> bool {
+        self.variables.configuration.values.contains_key(name)
+    }
+
     /// Whether some text of the build names the variable in a reference or an `ifdef`.
     pub fn is_referenced(&self, name: &str) -> bool {
         self.files
@@ -121,7 +137,7 @@ impl<'a> Model<'a> {
     }
 
     /// The right side of an assignment, expanded.
-    pub fn value_of(&self, assignment: &Assignment<'a>) -> Value {
+    pub fn value_of(&self, assignment: &Assignment) -> Value {
         let deferred = || {
             self.variables
                 .expand(&assignment.syntax.value, &assignment.guard)
@@ -181,18 +197,13 @@ pub fn statements(source: &Source, dialect: Dialect) -> Vec<Span> {
     let mut spans = Vec::new();
     let tree = syntax::parse(source, files::flavor(source, dialect));
     tree.walk(&mut |statement| match statement {
-        Statement::Assignment(assignment) => spans.push(assignment.span),
-        Statement::TargetAssignment(targets, assignment) => {
-            spans.push(targets.span.to(assignment.span))
-        }
-        Statement::Rule(rule) => spans.push(rule.span),
-        Statement::Include(include) => spans.push(include.span),
         Statement::Conditional(conditional) => {
             spans.extend(conditional.branches.iter().map(|branch| branch.header));
         }
         Statement::Recipe(text) | Statement::Directive(_, text) | Statement::Expansion(text) => {
             spans.push(source.lines(text.span));
         }
+        _ => spans.push(statement.span()),
     });
     spans.sort_unstable();
     spans

@@ -24,6 +24,8 @@ pub struct ShellText<'a> {
     pub script: Script,
     /// Whether the line opens with `-`.
     pub ignores_errors: bool,
+    /// Whether the line opens with `+`.
+    pub is_recursive: bool,
     /// What each hole stands for, by its number.
     pub holes: Vec<&'a Part>,
 }
@@ -79,7 +81,7 @@ impl<'a> Model<'a> {
     fn parse_shell(&self, recipe: &Recipe<'a>) -> ShellText<'a> {
         let mut fragment = Fragment::default();
         let mut holes = Vec::new();
-        let mut ignores_errors = false;
+        let (mut ignores_errors, mut is_recursive) = (false, false);
         for part in &recipe.text.parts {
             let (span, is_first) = (part.span(), recipe.is_line && fragment.is_empty());
             match part {
@@ -88,6 +90,7 @@ impl<'a> Model<'a> {
                     let start =
                         text.len() - text.trim_start_matches(['@', '-', '+', ' ', '\t']).len();
                     ignores_errors |= text[..start].contains('-');
+                    is_recursive |= text[..start].contains('+');
                     fragment.push_source(&text[start..], span.part(start..text.len()));
                 }
                 Part::Literal(_) => fragment.push_source(self.text(span), span),
@@ -103,6 +106,7 @@ impl<'a> Model<'a> {
         ShellText {
             script: shell::parse(&fragment),
             ignores_errors,
+            is_recursive,
             holes,
         }
     }

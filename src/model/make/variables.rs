@@ -1,11 +1,13 @@
 //! Make's variables, with its two kinds of expansion.
 
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::configure::Configuration;
 use crate::model::logic::{Guard, Truth};
 use crate::model::value::{Separators, Value, Word};
 use crate::project::Project;
@@ -19,8 +21,12 @@ const SPARE_WORK: usize = 100_000;
 /// A `?=` after more conditional assignments than this is taken to have no effect.
 const DEFINITION_LIMIT: usize = 4;
 
+/// A value above this weight is not worked on one alternative at a time.
+pub const HEAVY_WEIGHT: u32 = 100;
+
 pub struct Variables<'a> {
     pub(super) project: &'a Project,
+    pub(super) configuration: Rc<Configuration>,
     table: FxHashMap<CompactString, Variable<'a>>,
     /// Counts assignments, each of which may change any deferred value.
     epoch: u32,
@@ -63,9 +69,10 @@ enum Right<'a> {
 }
 
 impl<'a> Variables<'a> {
-    pub(super) fn new(project: &'a Project) -> Self {
+    pub(super) fn new(project: &'a Project, configuration: Rc<Configuration>) -> Self {
         Self {
             project,
+            configuration,
             table: FxHashMap::default(),
             epoch: 0,
             locals: RefCell::default(),
@@ -145,7 +152,7 @@ impl<'a> Variables<'a> {
         };
         self.epoch += 1;
         let variable = self.table.entry(name.into()).or_insert_with(|| Variable {
-            settled: Value::unknown(name, assignment.name.span),
+            settled: self.configuration.value(name, assignment.name.span),
             ..Variable::default()
         });
         variable.add(step, assignment);
@@ -166,7 +173,7 @@ impl<'a> Variables<'a> {
         match self.table.get(name) {
             Some(variable) => self.read(name, variable, span, true).under(guard).clone(),
             None if name == "MAKEFILE_LIST" => Value::computed(&self.current_makefile, span),
-            None => Value::unknown(name, span),
+            None => self.configuration.value(name, span),
         }
     }
 
@@ -202,7 +209,7 @@ impl<'a> Variables<'a> {
             step.apply(&mut value, right);
         }
         variable.is_expanding.set(false);
-        if local_readings == self.local_readings.get() {
+        if local_readings == self.local_readings.get() || self.locals.borrow().is_empty() {
             variable.cache.replace(Some((self.epoch, value.clone())));
         }
         value
@@ -230,7 +237,9 @@ impl<'a> Variables<'a> {
             Part::Literal(_) => Value::written(self.slice(span), span),
             Part::Fold(_) => Value::computed(" ", span),
             Part::Dollar(_) => Value::computed("$", span),
-            Part::Placeholder(_) => Value::unknown(self.slice(span).trim_matches('@'), span),
+            Part::Placeholder(_) => self
+                .configuration
+                .value(self.slice(span).trim_matches('@'), span),
             Part::Variable { name, .. } => {
                 self.nested(span, || self.get(self.slice(*name), span, guard))
             }
@@ -305,6 +314,11 @@ impl Step<'_> {
         let new = match self.append {
             Some(_) if right.is_empty() => return,
             Some(span) if !old.is_empty() => Value::join([old, Value::computed(" ", span), right]),
+            // A long list that is filtered in one branch would else stand twice in the value.
+            None if old.is(value) && right.weight().min(old.weight()) > HEAVY_WEIGHT => {
+                *value = Value::overlay(self.guard.among_survivors(), &right, &old);
+                return;
+            }
             _ => right,
         };
         value.assign(&self.guard, new);

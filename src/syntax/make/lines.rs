@@ -80,7 +80,9 @@ impl<'a> Lines<'a> {
             return false;
         }
         slips.push(Slip {
-            kind: SlipKind::BlankAfterBackslash,
+            kind: SlipKind::BlankAfterBackslash {
+                is_in_recipe: bytes[start] == b'\t',
+            },
             span: self.source.span(end..line.end),
         });
         true

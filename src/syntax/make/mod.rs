@@ -4,6 +4,7 @@
 //! `makefile-lossless` 0.4.8 read 2.3 MB of real makefiles at 15 MB/s, and at 11 MB/s with one
 //! walk of its tree, which leaves no time for the model and the rules.
 
+mod assignment;
 mod conditional;
 mod lines;
 mod reader;

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
+use super::assignment::looks_like_assignment;
 use super::conditional::{self, Open};
 use super::lines::{Lines, is_automake_comment, physical_line};
 use super::text::{self, Place};
 use super::{
-    Assignment, Flavor, Include, Makefile, Operator, Part, Rule, Separator, Slip, SlipKind,
-    Statement, Test, Text, scan,
+    Flavor, Include, Makefile, Part, Rule, Separator, Slip, SlipKind, Statement, Test, Text, scan,
 };
 use crate::source::Source;
 use crate::syntax::Problem;
@@ -60,8 +60,8 @@ pub struct Reader<'a> {
     pub open: Vec<Open>,
     pub in_rule: InRule,
     pub is_abandoned: bool,
-    lines: Lines<'a>,
-    recipe_prefix: u8,
+    pub lines: Lines<'a>,
+    pub recipe_prefix: u8,
     has_statements: bool,
 }
 
@@ -93,7 +93,7 @@ impl<'a> Reader<'a> {
         });
     }
 
-    fn trimmed(&mut self, range: Range<usize>) -> Text {
+    pub fn trimmed(&mut self, range: Range<usize>) -> Text {
         self.text(
             Place::Statement,
             scan::trim(self.bytes_to(range.end), range),
@@ -163,6 +163,9 @@ impl<'a> Reader<'a> {
             return;
         }
         if let Some(assignment) = self.assignment(start..end) {
+            if has_prefix && self.flavor == Flavor::Automake && self.has_statements {
+                self.slip(SlipKind::TabBeforeAssignment, line.start..start);
+            }
             self.in_rule = InRule::No;
             return self.push(Statement::Assignment(assignment));
         }
@@ -275,90 +278,6 @@ impl<'a> Reader<'a> {
         self.push(Statement::Expansion(text));
     }
 
-    fn assignment(&mut self, code: Range<usize>) -> Option<Assignment> {
-        let bytes = self.bytes_to(code.end);
-        let (mut is_override, mut is_export) = (false, false);
-        let mut start = code.start;
-        let (name, operator, operator_range, define) = loop {
-            if let Some((operator, range)) = scan::assignment_operator(bytes, start) {
-                break (start..range.start, operator, range, None);
-            }
-            let word_end = scan::word_end(bytes, start);
-            let rest = scan::skip_blanks(bytes, word_end);
-            match &bytes[start..word_end] {
-                b"override" => is_override = true,
-                b"export" => is_export = true,
-                b"private" | b"unexport" => {}
-                b"define" if rest < code.end && bytes[rest] != b':' => {
-                    let none = (Operator::Deferred, code.end..code.end);
-                    let (operator, range) = scan::assignment_operator(bytes, rest).unwrap_or(none);
-                    break (
-                        rest..range.start,
-                        operator,
-                        range,
-                        Some(self.define_body(code.clone())),
-                    );
-                }
-                _ => return None,
-            }
-            start = rest;
-        };
-        let name = self.trimmed(name);
-        let is_define = define.is_some();
-        let (value, end) = match define {
-            Some((body, end)) => (self.text(Place::Define, body), end),
-            None => {
-                let value = scan::skip_blanks(bytes, operator_range.end)..code.end;
-                (self.text(Place::Statement, value), code.end)
-            }
-        };
-        if self.source.slice(name.span) == ".RECIPEPREFIX" {
-            let first = self.source.slice(value.span).bytes().next();
-            self.recipe_prefix = first
-                .filter(u8::is_ascii)
-                .map_or(b'\t', |byte| if byte == b'$' { b' ' } else { byte });
-        }
-        Some(Assignment {
-            span: self.source.span(code.start..end),
-            name,
-            operator,
-            operator_span: self.source.span(operator_range),
-            value,
-            is_override,
-            is_export,
-            is_define,
-        })
-    }
-
-    /// Reads on to the matching `endef`. Gives the body and the statement's end.
-    fn define_body(&mut self, header: Range<usize>) -> (Range<usize>, usize) {
-        let mut body: Option<Range<usize>> = None;
-        let mut depth = 1_usize;
-        while let Some(line) = self.lines.next(&mut self.output.slips) {
-            let bytes = self.bytes_to(line.end);
-            let switch = scan::placeholder_end(bytes, line.start);
-            let start = scan::skip_blanks(bytes, switch.unwrap_or(line.start));
-            if bytes.get(line.start) != Some(&self.recipe_prefix) {
-                match &bytes[start..scan::word_end(bytes, start)] {
-                    b"define" => depth += 1,
-                    [b'e', b'n', b'd', b'e', b'f'] | [b'e', b'n', b'd', b'e', b'f', b'#', ..] => {
-                        depth -= 1
-                    }
-                    _ => {}
-                }
-            }
-            if depth == 0 {
-                return (
-                    body.unwrap_or(line.start..line.start),
-                    start + "endef".len(),
-                );
-            }
-            body = Some(body.map_or(line.start, |body| body.start)..line.end);
-        }
-        self.reject(header.clone(), "this `define` has no `endef`");
-        (header.end..header.end, header.end)
-    }
-
     fn directive(&mut self, code: Range<usize>) -> bool {
         let bytes = self.bytes_to(code.end);
         let start = match bytes[code.start..].strip_prefix(b"override ") {
@@ -438,25 +357,10 @@ fn is_only_effects(text: &Text) -> bool {
 /// Whether `code` is for make and not the shell. `NAME=value` may be for either.
 fn looks_like_directive(code: &[u8], if_both: bool) -> bool {
     let word = &code[..scan::word_end(code, 0)];
-    if word == b"endif" || code == b"else" || conditional::keyword(code).is_some() {
-        return true;
-    }
-    if word == b"else" {
-        return conditional::keyword(&code[scan::skip_blanks(code, word.len())..]).is_some();
-    }
-    let start = match word {
-        b"override" | b"export" => scan::skip_blanks(code, word.len()),
-        _ => 0,
-    };
-    let name_end = start
-        + code[start..]
-            .iter()
-            .take_while(|&&byte| scan::is_name_byte(byte))
-            .count();
-    name_end > start
-        && scan::assignment_operator(code, start).is_some_and(|(operator, range)| {
-            let is_shell = range.start == name_end
-                && matches!(operator, Operator::Deferred | Operator::Append);
-            range.start == scan::skip_blanks(code, name_end) && (if_both || !is_shell)
-        })
+    let after_else = || &code[scan::skip_blanks(code, word.len())..];
+    word == b"endif"
+        || (word == b"else"
+            && (after_else().is_empty() || conditional::keyword(after_else()).is_some()))
+        || conditional::keyword(code).is_some()
+        || looks_like_assignment(code, if_both)
 }

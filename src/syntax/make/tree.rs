@@ -179,8 +179,10 @@ pub enum SlipKind {
     SpacesBeforeRecipe,
     /// The span is the indentation of a directive that make takes for a recipe line.
     TabBeforeDirective { follows_rule: bool },
+    /// The span is the indentation that hides an assignment from automake.
+    TabBeforeAssignment,
     /// The span is the blanks between a continuation's backslash and the line's end.
-    BlankAfterBackslash,
+    BlankAfterBackslash { is_in_recipe: bool },
     /// The span is a `#` or `\#` inside a reference, which make 4.3 began to read differently.
     HashInReference { is_escaped: bool },
 }
@@ -229,6 +231,18 @@ impl Text {
 }
 
 impl Statement {
+    /// Without the keyword of a [`Self::Directive`] and the tab of a [`Self::Recipe`].
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Assignment(assignment) => assignment.span,
+            Self::TargetAssignment(targets, assignment) => targets.span.to(assignment.span),
+            Self::Rule(rule) => rule.span,
+            Self::Conditional(conditional) => conditional.span,
+            Self::Include(include) => include.span,
+            Self::Recipe(text) | Self::Directive(_, text) | Self::Expansion(text) => text.span,
+        }
+    }
+
     /// Visits the statement's own texts, and not those of the statements inside it.
     pub fn texts<'a>(&'a self, visit: &mut impl FnMut(&'a Text)) {
         match self {
@@ -271,7 +285,7 @@ impl Makefile {
     }
 }
 
-fn walk<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
+pub fn walk<'a>(statements: &'a [Statement], visit: &mut impl FnMut(&'a Statement)) {
     for statement in statements {
         visit(statement);
         if let Statement::Conditional(conditional) = statement {

@@ -1,0 +1,155 @@
+//! Questions about a makefile that several rules ask.
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use super::{Model, Rule};
+use crate::model::logic::Truth;
+use crate::model::value::Word;
+use crate::project::paths;
+use crate::source::Span;
+use crate::syntax::make::{Part, Slip, Statement, Text};
+
+/// A search through variables that refer to variables gives up after this many.
+const SEARCH_LIMIT: usize = 200;
+
+impl<'a> Model<'a> {
+    /// Whether `span` lies in the entry of a top makefile, so that no other build shares it.
+    pub fn is_private(&self, span: Span) -> bool {
+        self.is_top && span.file == self.files[0].source.file
+    }
+
+    pub fn slips(&self) -> impl Iterator<Item = &'a Slip> {
+        self.reported_files().flat_map(|file| &file.tree.slips)
+    }
+
+    /// Visits each reference and call that make expands, with the statement that holds it.
+    pub fn each_reference(&self, mut visit: impl FnMut(&'a Part, &'a Statement)) {
+        // `$(value)` hands over a block's text unexpanded, as for an embedded script.
+        let has_raw_blocks = || {
+            self.files
+                .iter()
+                .any(|file| file.source.text().contains("(value "))
+        };
+        let mut raw_blocks = None;
+        for file in self.reported_files() {
+            file.tree.walk(&mut |statement| match statement {
+                Statement::Assignment(assignment)
+                    if assignment.is_define && *raw_blocks.get_or_insert_with(has_raw_blocks) => {}
+                Statement::Recipe(text)
+                    if file
+                        .source
+                        .slice(text.span)
+                        .trim_start_matches([' ', '\t', '@', '-'])
+                        .starts_with('#') => {}
+                _ => statement.texts(&mut |text| {
+                    text.walk(&mut |part| {
+                        if matches!(
+                            part,
+                            Part::Variable { .. } | Part::Reference(_) | Part::Call(_)
+                        ) {
+                            visit(part, statement);
+                        }
+                    });
+                }),
+            });
+        }
+    }
+
+    /// The name in a text that is one plain reference and nothing else.
+    pub fn sole_variable(&self, text: &Text) -> Option<&'a str> {
+        match &text.parts[..] {
+            [part] => self.variable_name(part),
+            _ => None,
+        }
+    }
+
+    /// Whether expanding `part` may read a variable that `matches` accepts, directly or through others.
+    pub fn may_read(&self, part: &Part, matches: impl Fn(&str) -> bool) -> Truth {
+        let mut seen = FxHashSet::default();
+        let mut parts = vec![part];
+        while let Some(part) = parts.pop() {
+            let name = match part {
+                Part::Variable { name, .. } => self.text(*name),
+                Part::Placeholder(span) => self.text(*span).trim_matches('@'),
+                Part::Reference(reference) => {
+                    parts.extend(&reference.name.parts);
+                    self.text(reference.name.span)
+                }
+                Part::Call(call) => {
+                    parts.extend(call.arguments.iter().flat_map(|argument| &argument.parts));
+                    if call.function != "call" {
+                        continue;
+                    }
+                    self.text(call.arguments[0].span).trim()
+                }
+                Part::Literal(_) | Part::Fold(_) | Part::Dollar(_) => continue,
+            };
+            if matches(name) {
+                return Truth::Yes;
+            }
+            if seen.insert(name) {
+                let values = self.assignments_to(name).take(SEARCH_LIMIT);
+                parts.extend(values.flat_map(|assignment| &assignment.syntax.value.parts));
+            }
+            if seen.len() > SEARCH_LIMIT {
+                return Truth::Unknown;
+            }
+        }
+        Truth::No
+    }
+
+    /// Whether a rule names the special target, such as `.ONESHELL`.
+    pub fn declares(&self, special_target: &str) -> bool {
+        self.rules_for(special_target).next().is_some()
+    }
+
+    pub fn is_phony(&self, target: &str) -> Truth {
+        let listed = self.phony.get_or_init(|| {
+            let words = self.rules_for(".PHONY").flat_map(Rule::prerequisites);
+            // What the environment may put before the makefile's own `+=` is no target.
+            let known = words.filter(|word| !matches!(&word.pieces[..], [piece] if word.literal().is_none() && self.is_assigned(&piece.text)));
+            known.map(|word| word.literal().map(CompactString::from)).collect()
+        });
+        listed
+            .as_ref()
+            .map_or(Truth::Unknown, |listed| listed.contains(target).into())
+    }
+
+    /// Every prerequisite whose name is known.
+    pub fn all_prerequisites(&self) -> FxHashSet<CompactString> {
+        let words = self
+            .rules
+            .iter()
+            .flat_map(|rule| self.variables.words(&rule.prerequisites, &rule.guard));
+        words
+            .filter_map(|word| word.literal().map(CompactString::from))
+            .collect()
+    }
+
+    /// Whether the shell stops at the first command of a recipe that fails.
+    pub fn stops_at_errors(&self) -> bool {
+        let mut settings = self
+            .assignments_to(".SHELLFLAGS")
+            .chain(self.assignments_to("SHELL"));
+        let is_errexit =
+            |word: &str| word == "errexit" || (word.starts_with('-') && word.contains('e'));
+        self.declares(".POSIX")
+            || settings.any(|setting| {
+                self.text(setting.syntax.value.span)
+                    .split(' ')
+                    .any(is_errexit)
+            })
+    }
+
+    /// The path in the project that a word names, as seen from make's folder.
+    pub fn project_path(&self, word: &Word) -> Option<String> {
+        paths::join(self.folder, &self.relative_path(word)?)
+    }
+}
+
+impl Rule<'_> {
+    pub fn has_target(&self, matches: impl Fn(&str) -> bool) -> bool {
+        self.targets.iter().any(|target| matches(&target.pattern()))
+    }
+}
