@@ -14,6 +14,11 @@ mod autoconf_unquoted_comma;
 mod autoconf_wrong_option_variable;
 mod automake_undefined_conditional;
 mod cross_check_file;
+mod automake_append_before_set;
+mod automake_built_library_path;
+mod automake_flags;
+mod automake_includes;
+mod automake_user_variable;
 
 use crate::rule::Family;
 
@@ -34,5 +39,9 @@ pub static FAMILY: Family = Family {
         &autoconf_wrong_option_variable::RULE,
         &automake_undefined_conditional::RULE,
         &cross_check_file::RULE,
+        &automake_append_before_set::RULE,
+        &automake_built_library_path::RULE,
+        &automake_includes::RULE,
+        &automake_user_variable::RULE,
     ],
 };

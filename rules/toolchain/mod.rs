@@ -7,7 +7,9 @@ mod flag_missing_dash;
 mod flags_overwritten;
 mod github_git_protocol;
 mod libs_in_ldflags;
+mod hardcoded_tool;
 mod march_native;
+mod missing_destdir;
 mod probe_implicit_declaration;
 mod werror_default;
 
@@ -22,7 +24,9 @@ pub static FAMILY: Family = Family {
         &flags_overwritten::RULE,
         &github_git_protocol::RULE,
         &libs_in_ldflags::RULE,
+        &hardcoded_tool::RULE,
         &march_native::RULE,
+        &missing_destdir::RULE,
         &probe_implicit_declaration::RULE,
         &werror_default::RULE,
     ],

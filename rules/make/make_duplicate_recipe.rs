@@ -1,0 +1,66 @@
+use rustc_hash::FxHashMap;
+
+use crate::model::logic::Guard;
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::make::Separator;
+
+pub static RULE: Rule = Rule {
+    id: "make-duplicate-recipe",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::Make, Dialect::Automake],
+    manual: include_str!("make_duplicate_recipe.md"),
+    check,
+};
+
+/// A recipe is compared with this many earlier ones of its target.
+const COMPARISON_LIMIT: usize = 8;
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    for model in &build.makefiles {
+        let mut earlier = FxHashMap::<_, Vec<(Span, Guard)>>::default();
+        for rule in model
+            .rules
+            .iter()
+            .filter(|rule| rule.syntax.separator != Separator::Double)
+        {
+            let Some(first_line) = model.recipe_of(rule).next() else {
+                continue;
+            };
+            let span = rule.syntax.targets.span;
+            for target in &rule.targets {
+                // A later pattern or suffix rule replaces an earlier one by design.
+                let Some(name) = target.literal().filter(|name| {
+                    !name.contains('%') && (!name.starts_with('.') || name.contains('/'))
+                }) else {
+                    continue;
+                };
+                let guard = target.guard.and(&first_line.guard);
+                let rivals = earlier.entry(name.clone()).or_default();
+                let rival = rivals
+                    .iter()
+                    .rev()
+                    .take(COMPARISON_LIMIT)
+                    .find(|(place, other)| *place != span && go_together(&guard, other));
+                if let Some((place, _)) = rival {
+                    findings.push(
+                        Finding::new(span, format!("`{name}` already has a recipe"))
+                            .label("make warns, and runs only this one")
+                            .related(*place, "this recipe is dropped")
+                            .reached_under(&guard)
+                            .help("merge the two recipes, or rename one target"),
+                    );
+                }
+                rivals.push((span, guard));
+            }
+        }
+    }
+}
+
+/// Whether every build that has one of the two also has the other.
+fn go_together(one: &Guard, other: &Guard) -> bool {
+    !one.decides(other).is_no()
+        && (one.implies(other).is_yes() || other.implies(one).is_yes())
+        && one.and(other).is_possible().is_yes()
+}

@@ -1,0 +1,149 @@
+use rustc_hash::FxHashSet;
+
+use crate::model::make::Model;
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::make::{Part, Statement};
+
+pub static RULE: Rule = Rule {
+    id: "make-unbraced-variable",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::Make, Dialect::Automake],
+    manual: include_str!("make_unbraced_variable.md"),
+    check,
+};
+
+/// What version control systems write between dollar signs.
+const KEYWORDS: &[&str] = &[
+    "Author", "Date", "FreeBSD", "Format", "Header", "Id", "NetBSD", "OpenBSD", "Rev", "Revision",
+    "Source", "URL",
+];
+/// Programs that are run for their output without arguments.
+const COMMANDS: &[&str] = &["hostname", "nproc", "pwd", "uname", "whoami"];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    for model in &build.makefiles {
+        let mut bound = FxHashSet::default();
+        let mut suspects = Vec::new();
+        model.each_reference(|part, statement| match part {
+            Part::Call(call) if matches!(call.function, "foreach" | "let") => {
+                bound.extend(model.text(call.arguments[0].span).split_whitespace())
+            }
+            Part::Variable { span, name } => {
+                let name = model.text(*name);
+                if (span.len() == 2
+                    && name.starts_with(|letter: char| letter.is_ascii_alphabetic()))
+                    || COMMANDS.contains(&name)
+                {
+                    suspects.push((*span, name, statement));
+                }
+            }
+            _ => {}
+        });
+        suspects.retain(|(_, name, _)| !bound.contains(name) && !model.is_assigned(name));
+        findings.extend(suspects.into_iter().filter_map(
+            |(span, name, statement)| match name.len() {
+                1 => unbraced(model, span, statement),
+                _ => command(model, span, name, statement),
+            },
+        ));
+    }
+}
+
+fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) -> Option<Finding> {
+    let source = model.source(reference);
+    let (before, from_dollar) = source.text().split_at(reference.start as usize);
+    let length = from_dollar[1..]
+        .bytes()
+        .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        .count();
+    let (name, after) = from_dollar[1..].split_at(length);
+    let span = reference.part(0..length + 1);
+    let is_the_shells = is_set_by_the_shell(model, name, statement);
+    let is_makes = model.is_assigned(name) || (length > 1 && model.is_referenced(name));
+    // Unread text may define a variable of one letter, as in `$Ofile.o`.
+    let is_plausible =
+        length > 2 && (!model.is_open || !name.contains(|c: char| c.is_ascii_lowercase()));
+    if KEYWORDS.contains(&name) || !(is_the_shells || is_makes || is_plausible) {
+        return None;
+    }
+    let is_inside_out = before.ends_with('(') && !before.ends_with("$(") && after.starts_with(')');
+    let is_inside_out = is_inside_out
+        || (before.ends_with('{') && !before.ends_with("${") && after.starts_with('}'));
+    let (place, replacement) = if name == "ORIGIN" {
+        let line = &before[source.lines(span).start as usize..];
+        let is_quoted = before.ends_with('\\') || line.matches('\'').count() % 2 == 1;
+        (
+            span,
+            if is_quoted { "$$ORIGIN" } else { "\\$$ORIGIN" }.to_owned(),
+        )
+    } else if is_the_shells {
+        (span, format!("$${name}"))
+    } else if is_inside_out {
+        (
+            source.span(before.len() - 1..span.end as usize + 1),
+            format!("$({name})"),
+        )
+    } else {
+        (span, format!("$({name})"))
+    };
+    let is_known = is_the_shells || is_makes || !name.contains(|c: char| c.is_ascii_lowercase());
+    let fix = Fix::new(
+        Safety::Unsafe,
+        format!("write `{replacement}`"),
+        [Edit::replace(place, replacement)],
+    );
+    let finding = match name.split_at(1) {
+        (letter, "") => Finding::new(
+            span,
+            format!("make expands `${letter}` before the shell can"),
+        )
+        .label("this becomes nothing"),
+        (letter, rest) => Finding::new(
+            span,
+            format!("make reads `${name}` as `$({letter})` and then `{rest}`"),
+        )
+        .label(format!("this becomes `{rest}`")),
+    };
+    Some(match is_known {
+        true => finding.fix(fix),
+        false => finding.help(format!(
+            "write `$({name})` for a variable of make's, or `$${name}` to pass the `$` on"
+        )),
+    })
+}
+
+fn is_set_by_the_shell<'a>(model: &Model<'a>, name: &str, statement: &'a Statement) -> bool {
+    let Statement::Recipe(text) = statement else {
+        return false;
+    };
+    model
+        .shell_variables(text)
+        .iter()
+        .any(|variable| variable == name)
+}
+
+fn command(model: &Model, span: Span, name: &str, statement: &Statement) -> Option<Finding> {
+    let replacement = match statement {
+        _ if model.is_open || model.is_automake() => return None,
+        _ if name == "pwd" && !matches!(statement, Statement::Recipe(_)) => "$(CURDIR)".to_owned(),
+        Statement::Recipe(text) if text.parts.iter().any(|part| part.span() == span) => {
+            format!("$$({name})")
+        }
+        _ => format!("$(shell {name})"),
+    };
+    let fix = Fix::new(
+        Safety::Unsafe,
+        format!("write `{replacement}`"),
+        [Edit::replace(span, replacement)],
+    );
+    Some(
+        Finding::new(
+            span,
+            format!("`$({name})` reads an unset variable, and does not run `{name}`"),
+        )
+        .label("this becomes nothing")
+        .fix(fix),
+    )
+}
