@@ -12,13 +12,13 @@ mod autoconf_space_before_arguments;
 mod autoconf_unexpanded_define;
 mod autoconf_unquoted_comma;
 mod autoconf_wrong_option_variable;
-mod automake_undefined_conditional;
-mod cross_check_file;
 mod automake_append_before_set;
 mod automake_built_library_path;
 mod automake_flags;
 mod automake_includes;
+mod automake_undefined_conditional;
 mod automake_user_variable;
+mod cross_check_file;
 
 use crate::rule::Family;
 
@@ -37,11 +37,11 @@ pub static FAMILY: Family = Family {
         &autoconf_unexpanded_define::RULE,
         &autoconf_unquoted_comma::RULE,
         &autoconf_wrong_option_variable::RULE,
-        &automake_undefined_conditional::RULE,
-        &cross_check_file::RULE,
         &automake_append_before_set::RULE,
         &automake_built_library_path::RULE,
         &automake_includes::RULE,
+        &automake_undefined_conditional::RULE,
         &automake_user_variable::RULE,
+        &cross_check_file::RULE,
     ],
 };

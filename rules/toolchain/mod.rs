@@ -6,8 +6,8 @@ mod default_flags;
 mod flag_missing_dash;
 mod flags_overwritten;
 mod github_git_protocol;
-mod libs_in_ldflags;
 mod hardcoded_tool;
+mod libs_in_ldflags;
 mod march_native;
 mod missing_destdir;
 mod probe_implicit_declaration;
@@ -23,8 +23,8 @@ pub static FAMILY: Family = Family {
         &flag_missing_dash::RULE,
         &flags_overwritten::RULE,
         &github_git_protocol::RULE,
-        &libs_in_ldflags::RULE,
         &hardcoded_tool::RULE,
+        &libs_in_ldflags::RULE,
         &march_native::RULE,
         &missing_destdir::RULE,
         &probe_implicit_declaration::RULE,
