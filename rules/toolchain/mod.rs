@@ -10,7 +10,12 @@ mod hardcoded_tool;
 mod libs_in_ldflags;
 mod march_native;
 mod missing_destdir;
+mod missing_path;
+mod misspelled_variable;
 mod probe_implicit_declaration;
+mod unbalanced_delimiter;
+mod undefined_in_configuration;
+mod unreachable_branch;
 mod werror_default;
 
 use crate::rule::Family;
@@ -27,7 +32,12 @@ pub static FAMILY: Family = Family {
         &libs_in_ldflags::RULE,
         &march_native::RULE,
         &missing_destdir::RULE,
+        &missing_path::RULE,
+        &misspelled_variable::RULE,
         &probe_implicit_declaration::RULE,
+        &unbalanced_delimiter::RULE,
+        &undefined_in_configuration::RULE,
+        &unreachable_branch::RULE,
         &werror_default::RULE,
     ],
 };

@@ -4,6 +4,7 @@
 //! Branches that the files themselves rule out, such as `if(0)`, have no calls; rules that need
 //! only a command's spelling find those through [`Model::commands`].
 
+pub mod analysis;
 mod call;
 mod evaluator;
 pub mod knowledge;

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::analysis::Vocabulary;
 use super::{Model, Names, evaluator, queries};
 use crate::model::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
@@ -20,6 +21,7 @@ pub(super) trait Scripts: Sync {
     fn names(&self) -> &Names;
 
     fn modules_like(&self, name: &str) -> &[FileId];
+    fn vocabulary(&self) -> &Vocabulary;
 }
 
 struct Tree<'a> {
@@ -29,6 +31,7 @@ struct Tree<'a> {
     slots: Vec<Slot<'a>>,
     names: OnceLock<Names>,
     modules: OnceLock<FxHashMap<String, Vec<FileId>>>,
+    vocabulary: OnceLock<Vocabulary>,
 }
 
 #[derive(Default)]
@@ -65,6 +68,11 @@ impl Scripts for Tree<'_> {
             names
         })
     }
+
+    fn vocabulary(&self) -> &Vocabulary {
+        let gather = || Vocabulary::gather(self.project, self);
+        self.vocabulary.get_or_init(gather)
+    }
 }
 
 pub fn read(project: &Project, visitor: &dyn Visitor) {
@@ -76,6 +84,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         slots: entries.iter().map(|_| Slot::default()).collect(),
         names: OnceLock::new(),
         modules: OnceLock::new(),
+        vocabulary: OnceLock::new(),
     };
     tree.own_files.par_iter().for_each(|&file| {
         visitor.isolate(file, &mut || _ = tree.script(file));

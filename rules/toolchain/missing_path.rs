@@ -1,0 +1,18 @@
+mod cmake;
+
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "missing-path",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("missing_path.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(model) = &build.cmake {
+        cmake::check(build, model, findings);
+    }
+}

@@ -1,0 +1,149 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::cmake::Model;
+use crate::model::cmake::analysis::paths::{NeededPath, Purpose};
+use crate::model::logic::Atom;
+use crate::project::{Project, paths};
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::spelling::Index;
+
+/// What CMake tries for a source that is written without one.
+const GUESSED_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "cu", "m", "mm", "h", "hh", "hpp"];
+/// A file with one of these added is what the missing one is made from.
+const TEMPLATE_EXTENSIONS: &[&str] = &["in", "cmake", "cmakein", "gz"];
+
+/// The names in each folder, indexed when first needed.
+struct Neighbours<'a> {
+    project: &'a Project,
+    folders: FxHashMap<String, Index<'a>>,
+}
+
+impl<'a> Neighbours<'a> {
+    fn meant_by(&mut self, path: &str) -> Option<&'a str> {
+        let (folder, listing) = (paths::parent(path), self.project.listing());
+        let index = self.folders.entry(folder.to_owned()).or_insert_with(|| {
+            let below = listing
+                .below(folder)
+                .map(|(_, entry)| &entry.path[folder.len()..]);
+            Index::new(below.filter_map(|inner| inner.trim_start_matches('/').split('/').next()))
+        });
+        index.meant_by(paths::file_name(path)).or_else(|| {
+            let mut near = index.near(paths::file_name(path)).into_iter();
+            near.find(|name| name.eq_ignore_ascii_case(paths::file_name(path)))
+        })
+    }
+}
+
+pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+    let project = build.project;
+    let needed = model.needed_paths();
+    let (missing, present): (Vec<_>, Vec<_>) = needed
+        .iter()
+        .partition(|it| project.exists(&it.path).is_no());
+    // A list file that is copied elsewhere before it runs finds next to nothing where it lies.
+    let is_in_place = project.folder(build.entry).is_empty() || present.len() > missing.len();
+    let globs = present.iter().filter(|it| it.purpose == Purpose::Globbed);
+    let fruitful_globs = FxHashSet::from_iter(globs.map(|it| it.call.index));
+    let products = LazyCell::new(|| model.products());
+    let mut neighbours = Neighbours {
+        project,
+        folders: FxHashMap::default(),
+    };
+    for needed in missing {
+        let is_missing = |path: &&str| !project.exists(path).is_yes();
+        let Some(outermost) = paths::ancestors(&needed.path).take_while(is_missing).last() else {
+            continue;
+        };
+        let mut names = needed.path[paths::parent(outermost).len()..].split('/');
+        if names.any(|name| !name.is_empty() && products.may_hold(name, needed.call.span()))
+            || is_excused(project, needed)
+        {
+            continue;
+        }
+        let meant = neighbours.meant_by(outermost).filter(|name| {
+            let rest = &needed.path[outermost.len()..];
+            let path = paths::join(paths::parent(outermost), &format!("{name}{rest}"));
+            path.is_some_and(|path| project.exists(&path).is_yes())
+        });
+        // A whole folder that is absent is often one that the user downloads.
+        let is_plain = outermost == needed.path && !fruitful_globs.contains(&needed.call.index);
+        if meant.is_some() || is_in_place && is_plain {
+            findings.extend(report(project, needed, outermost, meant));
+        }
+    }
+}
+
+fn is_excused(project: &Project, needed: &NeededPath) -> bool {
+    let guard = &needed.word.guard;
+    let mut looks_at_files = |atom: &Atom, _| atom.may_be_about(&["exists ", "is_directory "]);
+    let is_template = |extension| {
+        project
+            .find("", &format!("{}.{extension}", needed.path))
+            .is_some()
+    };
+    guard.has_atom(&mut looks_at_files)
+        || TEMPLATE_EXTENSIONS.iter().any(is_template)
+        || project.is_vendored(&format!("{}/CMakeLists.txt", needed.path))
+            && needed.purpose == Purpose::Subdirectory
+        || !guard.is_possible().is_yes()
+}
+
+/// Where the name of the missing file or folder was typed, and whether it may be replaced there.
+fn place(needed: &NeededPath, name: &str) -> Option<(Span, bool)> {
+    let Some(at) = needed.word.pattern().rfind(name) else {
+        return Some((needed.word.span()?, false));
+    };
+    let part = needed.word.part(at..at + name.len());
+    Some((part.span()?, part.written_span().is_some()))
+}
+
+fn report(
+    project: &Project,
+    needed: &NeededPath,
+    missing: &str,
+    meant: Option<&str>,
+) -> Option<Finding> {
+    let name = paths::file_name(missing);
+    let (span, is_written) = place(needed, name)?;
+    let rename = |safety, new: &str| {
+        let edit = Edit::replace(span, new.to_owned());
+        is_written.then(|| Fix::new(safety, format!("write `{new}`"), [edit]))
+    };
+    let finding = Finding::new(span, format!("`{missing}` does not exist"));
+    let finding = finding.reached_under(&needed.word.guard);
+    let has = |extension: &&&str| {
+        project
+            .find("", &format!("{missing}.{extension}"))
+            .is_some()
+    };
+    let guessed = Vec::from_iter(GUESSED_EXTENSIONS.iter().filter(has));
+    if let (Purpose::Source, [extension, ..]) = (needed.purpose, &guessed[..]) {
+        let is_refused = needed.call.context.policies.is_new("CMP0115").is_yes();
+        let label = "CMake guesses a source's extension only below policy version 3.20";
+        let fix = rename(Safety::Safe, &format!("{name}.{extension}"));
+        let level = if is_refused {
+            Level::Error
+        } else {
+            Level::Warning
+        };
+        return Some(finding.level(level).label(label).fix(fix));
+    }
+    let finding = match needed.purpose {
+        Purpose::Source => finding.label("generating the build fails"),
+        Purpose::Input | Purpose::Subdirectory => finding.label("configuring fails"),
+        Purpose::Installed => finding.label("installing fails"),
+        Purpose::Globbed => finding
+            .level(Level::Warning)
+            .label("the glob matches nothing"),
+    };
+    Some(match meant {
+        Some(meant) => {
+            let is_safe = meant.eq_ignore_ascii_case(name) && needed.purpose != Purpose::Globbed;
+            finding.fix(rename(Safety::safe_if(is_safe), meant))
+        }
+        None => finding.help("correct the path, or remove it if the file is gone"),
+    })
+}

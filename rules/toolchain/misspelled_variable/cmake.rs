@@ -1,0 +1,153 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::cmake::analysis::variables::{Occurrence, Variables};
+use crate::model::cmake::{Model, knowledge};
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::spelling::{Index, is_slip};
+
+pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+    let variables = Variables::new(model, build.project);
+    let (reads, assignments) = (variables.unset_reads(), variables.unread_assignments());
+    if reads.is_empty() && assignments.is_empty() {
+        return;
+    }
+    let results = variables.package_results();
+    let mut known: FxHashMap<&str, Option<Span>> = FxHashMap::default();
+    known.extend(
+        results
+            .iter()
+            .map(|(name, span)| (name.as_str(), Some(*span))),
+    );
+    known.extend(
+        variables
+            .definitions()
+            .map(|(name, span)| (name, Some(span))),
+    );
+    known.extend(STANDARD.iter().map(|name| (*name, None)));
+    // The suspects are far fewer than the known names, so they are what is indexed.
+    let suspects = Index::new(reads.iter().chain(&assignments).map(|it| it.name));
+    let mut partners: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
+    for name in known.keys() {
+        for suspect in suspects
+            .near(name)
+            .into_iter()
+            .filter(|it| is_slip(it, name))
+        {
+            partners.entry(suspect).or_default().push(name);
+        }
+    }
+    let orphans = LazyCell::new(|| orphaned_options(&assignments));
+    let mut explained = FxHashSet::default();
+    for read in &reads {
+        let slip = partners
+            .get(read.name)
+            .and_then(|names| best(read.name, names));
+        let prefixed = format!("CMAKE_{}", read.name);
+        let renamed =
+            || renamed(read.name, &orphans).filter(|it| !variables.may_be_read_elsewhere(it));
+        let standard = Some(prefixed.as_str()).filter(|name| is_standard_path(name));
+        let Some(meant) = slip.or(standard).or_else(renamed) else {
+            continue;
+        };
+        if !variables.may_come_from_outside(read.name) {
+            let message = format!("nothing sets `{}`; did you mean `{meant}`?", read.name);
+            let place = known.get(meant).copied().flatten();
+            findings.push(
+                report(read, message, meant, place)
+                    .label("empty in every build that does not pass it"),
+            );
+            explained.insert(meant.to_owned());
+        }
+    }
+    for assignment in &assignments {
+        let name = assignment.name;
+        let slip = partners.get(name).and_then(|names| best(name, names));
+        let Some(meant) = slip.filter(|meant| variables.is_read(meant)) else {
+            continue;
+        };
+        // Modules set several spellings of a result on purpose, for their users to read.
+        let is_exported = !model.is_top_level
+            || meant
+                .replace('_', "")
+                .eq_ignore_ascii_case(&name.replace('_', ""));
+        if !is_exported && !explained.contains(name) && !variables.may_be_read_elsewhere(name) {
+            let message = format!("nothing reads `{name}`; did you mean `{meant}`?");
+            let place = known.get(meant).copied().flatten();
+            findings.push(report(assignment, message, meant, place).label("this has no effect"));
+        }
+    }
+}
+
+/// The commonest of CMake's own variables that do not start with `CMAKE_`.
+const STANDARD: &[&str] = &[
+    "BUILD_SHARED_LIBS",
+    "BUILD_TESTING",
+    "EXECUTABLE_OUTPUT_PATH",
+    "LIBRARY_OUTPUT_PATH",
+    "MSVC_VERSION",
+    "PROJECT_BINARY_DIR",
+    "PROJECT_IS_TOP_LEVEL",
+    "PROJECT_NAME",
+    "PROJECT_SOURCE_DIR",
+    "PROJECT_VERSION",
+    "PROJECT_VERSION_MAJOR",
+    "PROJECT_VERSION_MINOR",
+    "PROJECT_VERSION_PATCH",
+    "ANDROID",
+    "APPLE",
+    "CYGWIN",
+    "MINGW",
+];
+
+/// Whether it is one of CMake's variables that no project would use without the prefix.
+fn is_standard_path(name: &str) -> bool {
+    let is_distinct = name.starts_with("CMAKE_CURRENT_") || name.contains("_COMPILER_");
+    is_distinct && (knowledge::is_variable(name))
+}
+
+/// The only partner, or the only one in the same case.
+fn best<'a>(name: &str, partners: &[&'a str]) -> Option<&'a str> {
+    let is_upper = |name: &str| !name.contains(char::is_lowercase);
+    let mut alike = partners.iter().filter(|it| is_upper(it) == is_upper(name));
+    match partners {
+        [only] => Some(only),
+        _ => alike.next().copied().filter(|_| alike.next().is_none()),
+    }
+}
+
+/// The name without its first word, and without its last, where enough of it remains.
+fn shortened(name: &str) -> impl Iterator<Item = &str> {
+    let both = [
+        name.split_once('_').map(|it| it.1),
+        name.rsplit_once('_').map(|it| it.0),
+    ];
+    both.into_iter().flatten().filter(|rest| rest.contains('_'))
+}
+
+/// The options that nothing reads, under their own names and their shortened ones.
+fn orphaned_options<'a>(assignments: &[Occurrence<'_, 'a>]) -> FxHashMap<&'a str, &'a str> {
+    let options = assignments
+        .iter()
+        .filter(|it| it.call.name().ends_with("option"));
+    let keys = |name: &'a str| shortened(name).chain([name]).map(move |key| (key, name));
+    options.flat_map(|option| keys(option.name)).collect()
+}
+
+/// The option that nothing reads and that has one word more or less than `name`.
+fn renamed<'a>(name: &str, orphans: &FxHashMap<&str, &'a str>) -> Option<&'a str> {
+    let shorter = || shortened(name).find_map(|key| orphans.get(key).filter(|it| **it == key));
+    orphans.get(name).or_else(shorter).copied()
+}
+
+fn report(at: &Occurrence, message: String, meant: &str, place: Option<Span>) -> Finding {
+    let edit = Edit::replace(at.span, meant.to_owned());
+    let fix = Fix::new(Safety::Unsafe, format!("write `{meant}`"), [edit]);
+    let finding = Finding::new(at.span, message).fix(fix);
+    match place {
+        Some(span) => finding.related(span, format!("`{meant}` comes from here")),
+        None => finding,
+    }
+}

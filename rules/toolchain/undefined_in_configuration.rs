@@ -1,0 +1,18 @@
+mod cmake;
+
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "undefined-in-configuration",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("undefined_in_configuration.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(model) = &build.cmake {
+        cmake::check(model, findings);
+    }
+}

@@ -1,0 +1,93 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::cmake::analysis::targets::{Requirement, Subject};
+use crate::model::cmake::{Call, Model, TargetKind};
+use crate::model::logic::Guard;
+use crate::model::value::Word;
+use crate::rules::prelude::*;
+
+/// A name with more definitions than this is taken to have one in every configuration.
+const DEFINITION_LIMIT: usize = 16;
+
+pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+    if !model.is_top_level {
+        return;
+    }
+    let unseen = LazyCell::new(|| model.unseen_targets());
+    let tests = LazyCell::new(|| {
+        let mut tests: FxHashMap<String, Vec<(Word, &Call)>> = FxHashMap::default();
+        for (name, call) in model.tests() {
+            tests
+                .entry(name.pattern().into())
+                .or_default()
+                .push((name, call));
+        }
+        tests
+    });
+    let mut reported = FxHashSet::default();
+    for used in model.requirements() {
+        let Some(name) = used
+            .name
+            .literal()
+            .filter(|_| !reported.contains(&used.item.origin))
+        else {
+            continue;
+        };
+        let mut made: Vec<(&Guard, &Call)> = Vec::new();
+        if used.subject == Subject::Test {
+            let all = tests.get(name.as_ref()).into_iter().flatten();
+            made.extend(
+                all.take(DEFINITION_LIMIT + 1)
+                    .map(|(name, call)| (&name.guard, *call)),
+            );
+        } else {
+            let all = model.targets_named(&name).take(DEFINITION_LIMIT + 1);
+            let own = all.filter(|target| target.kind != TargetKind::Imported);
+            made.extend(own.map(|target| (&target.name.guard, target.call.as_ref())));
+            let is_imported = || {
+                model
+                    .targets_named(&name)
+                    .take(DEFINITION_LIMIT)
+                    .any(|it| it.kind == TargetKind::Imported)
+            };
+            if name.contains("::") || is_imported() {
+                continue;
+            }
+        }
+        let guards = Vec::from_iter(made.iter().map(|(guard, _)| *guard));
+        let settings = model.configuration_without(&reaching(&used), &guards);
+        let Some(settings) = settings.filter(|_| !unseen.may_define(&name)) else {
+            continue;
+        };
+        reported.insert(used.item.origin);
+        findings.push(report(&used, &name, &settings.join(" "), made[0].1));
+    }
+}
+
+/// The guard under which the command needs the name. A command on one target needs it even where
+/// the variable that holds the name is empty.
+fn reaching(used: &Requirement) -> Guard {
+    let is_sole = used.call.name().starts_with("target_") && used.item.words().len() == 1;
+    if is_sole {
+        used.call.guard.clone()
+    } else {
+        used.name.guard.clone()
+    }
+}
+
+fn report(used: &Requirement, name: &str, settings: &str, definition: &Call) -> Finding {
+    let (noun, test) = match used.subject {
+        Subject::Target => ("target", "TARGET"),
+        Subject::Test => ("test", "TEST"),
+    };
+    let message = format!("the {noun} `{name}` does not exist with {settings}");
+    Finding::new(used.item.origin, message)
+        .label("configuring fails")
+        .related(definition.span(), "created only here")
+        .reached_under(&used.name.guard)
+        .help(format!(
+            "use it under the condition that creates it, or under `if({test} {name})`"
+        ))
+}

@@ -1,0 +1,172 @@
+//! The commands that fail unless a target or test exists, and what may have made one unseen.
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use super::patterns::Patterns;
+use crate::model::cmake::{Call, Item, Model};
+use crate::model::value::Word;
+
+/// What ends the list of targets in `install`, `export` and `set_property`.
+const LIST_ENDS: &[&str] = &[
+    "APPEND",
+    "APPEND_STRING",
+    "ARCHIVE",
+    "BUNDLE",
+    "COMPONENT",
+    "CONFIGURATIONS",
+    "CXX_MODULES_BMI",
+    "DESTINATION",
+    "DIRECTORY",
+    "EXCLUDE_FROM_ALL",
+    "EXPORT",
+    "FILE",
+    "FILE_SET",
+    "FRAMEWORK",
+    "INCLUDES",
+    "LIBRARY",
+    "NAMESPACE",
+    "OBJECTS",
+    "OPTIONAL",
+    "PERMISSIONS",
+    "PRIVATE_HEADER",
+    "PROPERTIES",
+    "PROPERTY",
+    "PUBLIC_HEADER",
+    "RESOURCE",
+    "RUNTIME",
+    "RUNTIME_DEPENDENCIES",
+    "RUNTIME_DEPENDENCY_SET",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    Target,
+    Test,
+}
+
+/// A name that must exist.
+pub struct Requirement<'m, 'a> {
+    pub subject: Subject,
+    pub name: Word,
+    /// The argument that it comes from.
+    pub item: &'m Item,
+    pub call: &'m Call<'a>,
+    /// Whether a definition after the call is in time.
+    pub is_deferred: bool,
+}
+
+/// The items of a call that name what must exist.
+fn required<'c>(call: &'c Call) -> Option<(Subject, &'c [Item])> {
+    let range = |from: usize, count: usize| {
+        let items = call.items_from(from);
+        &items[..count.min(items.len())]
+    };
+    let list = |from: usize| {
+        let is_end = |item: &Item| item.keyword().is_some_and(|it| LIST_ENDS.contains(&it));
+        range(
+            from,
+            call.items_from(from).iter().position(is_end).unwrap_or(0),
+        )
+    };
+    let form = call.command.arguments.first()?.text;
+    Some(match (call.name(), form) {
+        ("set_tests_properties", _) => (Subject::Test, list(0)),
+        ("set_property", "TEST") => (Subject::Test, list(1)),
+        ("set_target_properties", _) => (Subject::Target, list(0)),
+        ("set_property", "TARGET") | ("install" | "export", "TARGETS") => {
+            (Subject::Target, list(1))
+        }
+        ("add_dependencies", _) => (Subject::Target, call.items()),
+        ("get_target_property", _) | ("add_custom_command", "TARGET") => {
+            (Subject::Target, range(1, 1))
+        }
+        ("add_library" | "add_executable", _)
+            if call.command.arguments.get(1)?.is_word("ALIAS") =>
+        {
+            (Subject::Target, range(2, 1))
+        }
+        (name, _) if is_target_command(name) => (Subject::Target, range(0, 1)),
+        _ => return None,
+    })
+}
+
+/// Whether it is one of the commands that take a target and then scopes with their items.
+pub fn is_target_command(name: &str) -> bool {
+    matches!(
+        name.strip_prefix("target_"),
+        Some("link_libraries" | "link_options" | "link_directories" | "include_directories")
+            | Some("compile_definitions" | "compile_options" | "compile_features")
+            | Some("sources" | "precompile_headers")
+    )
+}
+
+/// The names that code which the model did not follow may have given to targets or tests.
+pub struct Unseen {
+    words: FxHashSet<CompactString>,
+    computed: Patterns,
+}
+
+impl Unseen {
+    pub fn may_define(&self, name: &str) -> bool {
+        let lower = name.to_ascii_lowercase();
+        let stem = lower.split([':', '_', '-']).next().unwrap_or_default();
+        [lower.as_str(), stem, stem.trim_start_matches("lib")]
+            .iter()
+            .any(|it| self.words.contains(*it))
+            || self.computed.fit(name)
+    }
+}
+
+impl<'a> Model<'a> {
+    pub fn requirements(&self) -> Vec<Requirement<'_, 'a>> {
+        let mut requirements = Vec::new();
+        for call in &self.calls {
+            let is_run = !call.is_project_routine && !call.context.is_uncalled;
+            let Some((subject, items)) = is_run.then(|| required(call)).flatten() else {
+                continue;
+            };
+            for (index, item) in items.iter().enumerate() {
+                requirements.extend(item.words().into_iter().map(|name| Requirement {
+                    subject,
+                    name,
+                    item,
+                    call,
+                    is_deferred: index > 0 && call.name() == "add_dependencies",
+                }));
+            }
+        }
+        requirements
+    }
+
+    /// Each test's name, with its `add_test`.
+    pub fn tests(&self) -> impl Iterator<Item = (Word, &Call<'a>)> {
+        self.calls_to("add_test").flat_map(|call| {
+            let name = call.items().get(usize::from(call.text(0) == Some("NAME")));
+            let words = name.map(Item::words).unwrap_or_default();
+            words.into_iter().map(move |word| (word, call))
+        })
+    }
+
+    pub fn unseen_targets(&self) -> Unseen {
+        let mut computed = Patterns::default();
+        let targets = self
+            .targets
+            .iter()
+            .filter(|it| !it.call.context.is_uncalled);
+        targets.for_each(|target| computed.add(&target.name.pattern()));
+        let tests = self.tests().filter(|(_, call)| !call.context.is_uncalled);
+        tests.for_each(|(name, _)| computed.add(&name.pattern()));
+        let mut words = FxHashSet::default();
+        for item in self
+            .opaque_calls
+            .iter()
+            .flat_map(|call| call.items().iter().take(3))
+        {
+            let pattern = item.pattern().unwrap_or_default().to_ascii_lowercase();
+            words.extend(pattern.split('/').map(CompactString::from));
+        }
+        words.extend(self.packages.iter().map(|it| it.name.to_ascii_lowercase()));
+        Unseen { words, computed }
+    }
+}

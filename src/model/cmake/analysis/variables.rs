@@ -1,0 +1,255 @@
+//! Variables that are read and never set, or set and never read.
+
+use compact_str::{CompactString, format_compact};
+use rustc_hash::FxHashSet;
+
+use super::expression::{Term, terms};
+use super::patterns::Patterns;
+use super::vocabulary::assigned_argument;
+use crate::model::cmake::{
+    Call, Item, Model, constant_truth, is_condition, is_identifier, knowledge,
+};
+use crate::project::Project;
+use crate::source::Span;
+use crate::syntax::cmake::{Argument, Command, Part};
+
+/// What `project()` sets after the project's name.
+const PROJECT_RESULTS: &[&str] = &[
+    "SOURCE_DIR",
+    "BINARY_DIR",
+    "VERSION",
+    "VERSION_MAJOR",
+    "VERSION_MINOR",
+    "VERSION_PATCH",
+    "VERSION_TWEAK",
+    "DESCRIPTION",
+    "HOMEPAGE_URL",
+    "IS_TOP_LEVEL",
+];
+
+/// What packages set after their names, by convention.
+const PACKAGE_RESULTS: &[&str] = &[
+    "FOUND",
+    "INCLUDE_DIR",
+    "INCLUDE_DIRS",
+    "LIBRARY",
+    "LIBRARIES",
+    "LIBRARY_DIRS",
+    "DEFINITIONS",
+    "EXECUTABLE",
+    "VERSION",
+];
+
+/// A place where a variable's name is spelled out.
+#[derive(Clone, Copy)]
+pub struct Occurrence<'m, 'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub call: &'m Call<'a>,
+}
+
+/// Answers questions about the variables of one build.
+pub struct Variables<'m, 'a> {
+    model: &'m Model<'a>,
+    project: &'a Project,
+    /// The names that the build assigns without the model knowing them in full.
+    computed: Patterns,
+    project_results: FxHashSet<CompactString>,
+    /// In upper case, the bare arguments of code that the model did not see.
+    opaque_words: FxHashSet<CompactString>,
+}
+
+/// Visits each name that a command reads: in a reference, a placeholder or a condition.
+pub fn for_each_read<'a>(command: &'a Command<'a>, visit: &mut impl FnMut(&'a str, Span)) {
+    for argument in &command.arguments {
+        argument.for_each_reference(&mut |reference| {
+            if let Some(name) = reference.variable() {
+                visit(name, reference.name_span);
+            }
+        });
+        for part in &argument.parts {
+            if let Part::Placeholder(name, span) = part {
+                visit(name, span.part(1..span.len() - 1));
+            }
+        }
+    }
+    if !is_condition(command) {
+        return;
+    }
+    let is_name = |argument: &Argument| {
+        !argument.is_quoted()
+            && is_identifier(argument.text)
+            && constant_truth(argument.text).is_none()
+    };
+    for term in terms(&command.arguments) {
+        let tested = match term {
+            Term::Lone(tested) | Term::Unary("DEFINED", tested) => tested,
+            Term::Binary(_, "IN_LIST", list) => list,
+            Term::Binary(left, _, right) if right.parts.is_empty() => left,
+            _ => continue,
+        };
+        if is_name(tested) {
+            visit(tested.text, tested.span);
+        }
+    }
+}
+
+fn is_standard(name: &str) -> bool {
+    let reserved = [
+        "CMAKE_", "CPACK_", "CTEST_", "ARGV", "ARGN", "ARGC", "_CMAKE",
+    ];
+    reserved.iter().any(|prefix| name.starts_with(prefix))
+        || knowledge::variable_since(name).is_some()
+}
+
+impl<'m, 'a> Variables<'m, 'a> {
+    pub fn new(model: &'m Model<'a>, project: &'a Project) -> Self {
+        let mut computed = Patterns::default();
+        for call in model.calls.iter().filter(|call| !call.is_project_routine) {
+            let is_probe = call.name().starts_with("check_");
+            let index = match call.name() {
+                name if name.starts_with("find_") || name.starts_with("get_") => Some(0),
+                _ if is_probe => call.values.len().checked_sub(1),
+                _ => assigned_argument(call.command),
+            };
+            let value = index.and_then(|index| call.values.get(index));
+            if let Some(value) = value.filter(|value| value.as_piece().is_none()) {
+                let words = value.alternatives(&call.guard).unwrap_or_default();
+                words.iter().for_each(|word| computed.add(&word.pattern()));
+            }
+        }
+        let projects = model.calls_to("project").filter_map(|call| call.text(0));
+        let results = |name| {
+            PROJECT_RESULTS
+                .iter()
+                .map(move |it| format_compact!("{name}_{it}"))
+        };
+        let opaque_items = model.opaque_calls.iter().flat_map(|call| call.items());
+        let opaque_words = opaque_items.filter_map(Item::keyword);
+        Self {
+            model,
+            project,
+            computed,
+            project_results: projects.flat_map(results).collect(),
+            opaque_words: opaque_words
+                .map(|word| word.to_ascii_uppercase().into())
+                .collect(),
+        }
+    }
+
+    fn reported_calls(&self) -> impl Iterator<Item = &'m Call<'a>> {
+        let calls = self.model.first_calls();
+        calls.filter(|call| self.project.is_reported(call.span().file))
+    }
+
+    /// Whether CMake or a command of the project sets the variable.
+    pub fn is_set(&self, name: &str) -> bool {
+        self.model.variables_set.contains_key(name)
+            || self.model.names().get(name).may_be_set
+            || is_standard(name)
+            || self.project_results.contains(name)
+    }
+
+    /// The reads of variables that nothing visibly sets. See also [`Self::may_come_from_outside`].
+    pub fn unset_reads(&self) -> Vec<Occurrence<'m, 'a>> {
+        let mut reads = Vec::new();
+        for call in self.reported_calls() {
+            for_each_read(call.command, &mut |name, span| {
+                if !self.is_set(name) && is_identifier(name) {
+                    reads.push(Occurrence { name, span, call });
+                }
+            });
+        }
+        reads
+    }
+
+    /// Whether there is a sign that a user, a package or a computed name supplies the variable.
+    pub fn may_come_from_outside(&self, name: &str) -> bool {
+        let vocabulary = self.model.vocabulary();
+        vocabulary.may_supply(name)
+            || vocabulary.is_of_package(name)
+            || self.computed.fit(name)
+            || !self.model.is_top_level && vocabulary.may_be_computed(name)
+            || self.is_of_unseen_code(name)
+    }
+
+    fn is_of_unseen_code(&self, name: &str) -> bool {
+        let upper = name.to_ascii_uppercase();
+        let mut prefixes = upper.match_indices('_').take(4).map(|(at, _)| &upper[..at]);
+        prefixes.any(|prefix| self.opaque_words.contains(prefix))
+    }
+
+    /// The plain assignments to variables that nothing visibly reads. See also
+    /// [`Self::may_be_read_elsewhere`].
+    pub fn unread_assignments(&self) -> Vec<Occurrence<'m, 'a>> {
+        let assignment = |call: &'m Call<'a>| {
+            let argument = call
+                .command
+                .arguments
+                .get(assigned_argument(call.command)?)?;
+            let (name, span) = (argument.literal()?, argument.content);
+            (is_identifier(name) && !self.is_read(name)).then_some(Occurrence { name, span, call })
+        };
+        self.reported_calls().filter_map(assignment).collect()
+    }
+
+    pub fn is_read(&self, name: &str) -> bool {
+        self.model.variables_read.contains_key(name)
+            || self.model.names().get(name).is_read
+            || is_standard(name)
+    }
+
+    /// Whether there is a sign that a template, a package or another project reads the variable.
+    pub fn may_be_read_elsewhere(&self, name: &str) -> bool {
+        let vocabulary = self.model.vocabulary();
+        let is_in_template = || {
+            let files = FxHashSet::from_iter(self.model.templates.iter().map(|it| it.file));
+            let mut sources = files
+                .into_iter()
+                .filter_map(|file| self.project.source(file));
+            sources.any(|source| source.text().contains(name))
+        };
+        vocabulary.may_consume(name)
+            || vocabulary.is_of_package(name)
+            || self.is_of_unseen_code(name)
+            || is_in_template()
+    }
+
+    /// The variables that the build sets, each with a place that does so. Those of loops and the
+    /// parameters of routines are among them.
+    pub fn definitions(&self) -> impl Iterator<Item = (&'m str, Span)> {
+        let assigned = self.model.variables_set.iter();
+        let bound = self.model.commands().flat_map(|command| {
+            let arguments = command.arguments.as_slice();
+            match command.name.as_str() {
+                "foreach" => arguments.get(..1).unwrap_or_default(),
+                "function" | "macro" => arguments.get(1..).unwrap_or_default(),
+                _ => &[],
+            }
+        });
+        let bound = bound.map(|argument| (argument.text, argument.span));
+        assigned
+            .map(|(name, span)| (name.as_str(), *span))
+            .chain(bound)
+    }
+
+    /// The names that the build's packages would give their results, each with its `find_package`.
+    pub fn package_results(&self) -> Vec<(CompactString, Span)> {
+        let mut seen = FxHashSet::default();
+        let mut results = Vec::new();
+        for package in self
+            .model
+            .packages
+            .iter()
+            .filter(|it| seen.insert(&it.name))
+        {
+            let prefix = match package.name.as_str() {
+                "PythonInterp" | "PythonLibs" => "PYTHON",
+                name => name,
+            };
+            let result = |suffix| (format_compact!("{prefix}_{suffix}"), package.call.span());
+            results.extend(PACKAGE_RESULTS.iter().map(result));
+        }
+        results
+    }
+}

@@ -1,0 +1,178 @@
+//! The words of a project that may supply or consume a variable out of the evaluator's sight.
+
+use compact_str::CompactString;
+use rustc_hash::FxHashSet;
+
+use super::patterns::Patterns;
+use crate::model::cmake::is_condition;
+use crate::model::cmake::tree::Scripts;
+use crate::project::{Dialect, Project, paths};
+use crate::source::FileId;
+use crate::syntax::cmake::{Command, Name, Part, Script};
+
+/// This many documents and scripts are searched for `-D` settings, those nearest the root first.
+const DOCUMENT_LIMIT: usize = 200;
+
+#[derive(Debug, Default)]
+pub struct Vocabulary {
+    /// In a string or as a bare argument, other than the name that the command assigns.
+    passed: FxHashSet<CompactString>,
+    /// In a comment, a preset, or after `-D` in a document or script.
+    documented: FxHashSet<CompactString>,
+    in_templates: FxHashSet<CompactString>,
+    /// In upper case: packages and whatever else gives its name to results.
+    result_prefixes: FxHashSet<CompactString>,
+    computed_assignments: Patterns,
+    computed_reads: Patterns,
+}
+
+/// The index of the argument that names the variable which a command plainly assigns.
+pub fn assigned_argument(command: &Command) -> Option<usize> {
+    let form = command.arguments.first()?.text;
+    match (command.name.as_str(), form) {
+        ("set" | "option" | "cmake_dependent_option", _) => Some(0),
+        ("list" | "string", "APPEND" | "PREPEND") => Some(1),
+        _ => None,
+    }
+}
+
+fn words(text: &str) -> impl Iterator<Item = CompactString> {
+    let all = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    let defined = text.split("-D").skip(1).map(leading_word);
+    let long = all.chain(defined).filter(|word| word.len() > 2);
+    long.map(CompactString::from)
+}
+
+fn leading_word(text: &str) -> &str {
+    let mut words = text
+        .trim_start()
+        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.next().unwrap_or_default()
+}
+
+impl Vocabulary {
+    pub(in crate::model::cmake) fn gather(project: &Project, scripts: &dyn Scripts) -> Self {
+        let mut vocabulary = Self::default();
+        for file in project.named(Dialect::CMake) {
+            if !project.is_vendored(project.path(file))
+                && let Some(script) = scripts.script(file)
+            {
+                vocabulary.add_script(project, script);
+            }
+        }
+        vocabulary.add_other_files(project);
+        vocabulary
+    }
+
+    fn add_script(&mut self, project: &Project, script: &Script) {
+        for &span in &script.comments {
+            let text = project.source_of(span).slice(span);
+            // Code that is commented out documents nothing.
+            if !text.contains("${") && !text.ends_with(')') || text.contains('\n') {
+                self.documented.extend(words(text));
+            }
+        }
+        for command in &script.commands {
+            self.add_result_prefix(command);
+            let name = command.name.as_str();
+            let is_test = is_condition(command) || name == "else" || name.starts_with("end");
+            let assigned = assigned_argument(command);
+            for (index, argument) in command.arguments.iter().enumerate() {
+                argument.for_each_reference(&mut |reference| {
+                    if let Name::Computed(parts) = &reference.name {
+                        self.computed_reads.add_parts(parts);
+                    }
+                });
+                if assigned == Some(index) {
+                    self.computed_assignments.add_parts(&argument.parts);
+                    continue;
+                }
+                if !argument.is_quoted() {
+                    self.computed_reads.add_parts(&argument.parts);
+                }
+                let texts = argument.parts.iter().filter_map(|part| match part {
+                    Part::Text(text, _) => Some(*text),
+                    _ => None,
+                });
+                if !is_test {
+                    self.passed
+                        .extend(texts.chain(argument.literal()).flat_map(words));
+                }
+            }
+        }
+    }
+
+    fn add_result_prefix(&mut self, command: &Command) {
+        let mut texts = command.arguments.iter().map(|argument| argument.text);
+        let prefix = match command.name.as_str() {
+            "include" => texts.next().and_then(|path| {
+                let module = paths::file_name(path).trim_end_matches(".cmake");
+                module.strip_prefix("Find")
+            }),
+            "find_package"
+            | "find_dependency"
+            | "pkg_check_modules"
+            | "pkg_search_module"
+            | "check_type_size"
+            | "find_package_handle_standard_args" => texts.next(),
+            name if name.starts_with("fetchcontent_") => texts.next(),
+            _ => None,
+        };
+        let upper = prefix.map(|it| it.to_ascii_uppercase().replace('-', "_"));
+        self.result_prefixes.extend(upper.map(CompactString::from));
+    }
+
+    fn add_other_files(&mut self, project: &Project) {
+        let text = |file: FileId| project.source(file).map_or("", |source| source.text());
+        let mut documents = Vec::new();
+        for (file, entry) in project.listing().all() {
+            let name = paths::file_name(&entry.path);
+            match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+                _ if entry.is_link => {}
+                "cmake" if entry.dialect.is_some() && !name.ends_with(".pc.cmake") => {}
+                "in" | "cmake" | "cmakein" => self.in_templates.extend(words(text(file))),
+                "json" if name.starts_with("CMake") => self.documented.extend(words(text(file))),
+                "md" | "rst" | "sh" | "yml" | "yaml" | "bat" | "ps1" | "gradle" | "spec" => {
+                    documents.push((entry.path.matches('/').count(), file));
+                }
+                _ if name.starts_with("README") || name.starts_with("INSTALL") => {
+                    documents.push((entry.path.matches('/').count(), file));
+                }
+                _ => {}
+            }
+        }
+        documents.sort_unstable();
+        for &(_, file) in documents.iter().take(DOCUMENT_LIMIT) {
+            let settings = text(file).split("-D").skip(1).map(leading_word);
+            self.documented.extend(settings.map(CompactString::from));
+        }
+    }
+
+    /// Whether the project names the variable where a user or a command may set it.
+    pub fn may_supply(&self, name: &str) -> bool {
+        self.passed.contains(name) || self.documented.contains(name)
+    }
+
+    /// Whether a template, a command or a computed reference may read the variable.
+    pub fn may_consume(&self, name: &str) -> bool {
+        self.passed.contains(name)
+            || self.in_templates.contains(name)
+            || self.computed_reads.fit(name)
+    }
+
+    pub fn may_be_computed(&self, name: &str) -> bool {
+        self.computed_assignments.fit(name)
+    }
+
+    /// Whether some file looks for, declares or is the package.
+    pub fn has_package(&self, name: &str) -> bool {
+        self.result_prefixes
+            .contains(name.to_ascii_uppercase().as_str())
+    }
+
+    /// Whether the name starts with that of a package, which may set or read it.
+    pub fn is_of_package(&self, name: &str) -> bool {
+        let mut prefixes = name.match_indices('_').take(4).map(|(at, _)| &name[..at]);
+        prefixes.any(|prefix| self.has_package(prefix))
+    }
+}
