@@ -1,0 +1,109 @@
+use super::edits::styled;
+use crate::model::cmake::{BINARY_OPERATORS, Call, Model, is_condition};
+use crate::model::value::PieceKind;
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::cmake::{Command, Store};
+
+pub static RULE: Rule = Rule {
+    id: "cmake-constant-condition",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_constant_condition.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    for command in model.commands().filter(|command| is_condition(command)) {
+        if command.name == "elseif" && command.arguments.is_empty() {
+            // Only the last branch can become `else()`.
+            let next = match command.role {
+                crate::syntax::cmake::Role::Branch { next } => model
+                    .scripts
+                    .iter()
+                    .find(|(file, _)| *file == command.span.file)
+                    .and_then(|(_, script)| script.commands.get(next)),
+                _ => None,
+            };
+            let name = styled(build, command, "else");
+            let fix = next
+                .filter(|next| next.name == "endif")
+                .map(|_| replace(command.name_span, name));
+            findings.push(Finding::new(command.span, "an empty `elseif()` never runs").fix(fix));
+        }
+        findings
+            .extend((0..command.arguments.len()).filter_map(|index| environment(command, index)));
+    }
+    for call in model.conditions() {
+        findings.extend(
+            (1..call.values.len()).filter_map(|index| defined_value(build, model, call, index)),
+        );
+    }
+}
+
+fn replace(span: Span, text: String) -> Fix {
+    Fix::new(
+        Safety::Unsafe,
+        format!("write `{text}`"),
+        [Edit::replace(span, text)],
+    )
+}
+
+fn environment(command: &Command, index: usize) -> Option<Finding> {
+    let argument = &command.arguments[index];
+    let word = |at: Option<usize>| {
+        at.and_then(|at| command.arguments.get(at))
+            .map_or("", |it| it.text)
+    };
+    let (before, after) = (word(index.checked_sub(1)), word(Some(index + 1)));
+    let (span, text) = (argument.span, argument.text);
+    if before == "DEFINED" {
+        argument
+            .lone_reference()
+            .filter(|it| it.store == Store::Environment)?;
+        let finding = Finding::new(
+            span,
+            "this tests whether the value is the name of a variable",
+        );
+        return Some(finding.fix(replace(span, text[1..].to_owned())));
+    }
+    if argument.is_quoted() || !text.starts_with("ENV{") || !text.ends_with('}') {
+        return None;
+    }
+    let is_operand = BINARY_OPERATORS.contains(&before)
+        || BINARY_OPERATORS.contains(&after)
+        || before == "EXISTS";
+    let meant = if is_operand {
+        format!("\"${text}\"")
+    } else {
+        format!("DEFINED {text}")
+    };
+    Some(
+        Finding::new(span, format!("`{text}` does not read the environment here"))
+            .fix(replace(span, meant)),
+    )
+}
+
+/// `DEFINED ${NAME}` is right when the variable holds a name, which a user's setting does not.
+fn defined_value(build: &Build, model: &Model, call: &Call, index: usize) -> Option<Finding> {
+    let arguments = &call.command.arguments;
+    let argument = Some(&arguments[index]).filter(|_| arguments[index - 1].is_word("DEFINED"))?;
+    let name = argument.lone_reference()?.variable()?;
+    let piece = call.values[index].as_piece()?;
+    let is_setting = !model.variables_set.contains_key(name)
+        || build.facts.options.iter().any(|it| it.name == name);
+    let is_outside = piece.kind == PieceKind::Unknown && piece.text == name && is_setting;
+    (is_outside
+        && !model.is_in_routine(call)
+        && model.is_top_level
+        && !name.contains(char::is_lowercase))
+    .then(|| {
+        Finding::new(
+            argument.span,
+            "this tests whether the value is the name of a variable",
+        )
+        .fix(replace(argument.span, name.to_owned()))
+    })
+}

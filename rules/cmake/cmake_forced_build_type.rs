@@ -1,0 +1,72 @@
+use super::edits::wrap_in_if;
+use crate::model::cmake::{Call, Model};
+use crate::model::logic::Atom;
+use crate::model::value::{Piece, PieceKind};
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-forced-build-type",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_forced_build_type.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    if model.is_top_level {
+        findings.extend(
+            model
+                .calls_to("set")
+                .filter_map(|call| judge(build, model, call)),
+        );
+    }
+}
+
+fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+    let [target, argument, ..] = &call.command.arguments[..] else {
+        return None;
+    };
+    let name = target.text;
+    let is_unset = match name {
+        "CMAKE_BUILD_TYPE" => "NOT CMAKE_BUILD_TYPE",
+        "CMAKE_INSTALL_PREFIX" => "CMAKE_INSTALL_PREFIX_INITIALIZED_TO_DEFAULT",
+        _ => return None,
+    };
+    let value = &call.values[1];
+    let mut is_chosen = |piece: &Piece| {
+        piece.kind == PieceKind::Unknown
+            && !piece.text.starts_with('<')
+            && !piece.text.ends_with("_BINARY_DIR")
+    };
+    let is_choice = |atom: &Atom, _| !matches!(atom, Atom::Platform(_) | Atom::Compiler(..));
+    let is_saved = || {
+        (build.facts.assignments.iter()).any(|it| {
+            it.name != name && it.value.as_piece().is_some_and(|piece| piece.text == name)
+        })
+    };
+    if call.has("CACHE") && !call.has("FORCE") && !call.has("INTERNAL")
+        || argument.text.is_empty()
+        || value.single(&call.guard).is_none()
+        || value.find_piece(&mut is_chosen).is_some()
+        || call.guard.has_atom(is_choice)
+        || call.context.directory.as_deref() != Some(build.project.folder(build.entry))
+        || model.is_in_routine(call)
+        || is_saved()
+    {
+        return None;
+    }
+    // The prefix's default is known only after `project()`, and only in the first run.
+    let is_fixable =
+        name == "CMAKE_BUILD_TYPE" || call.context.project_folder.is_some() && call.has("FORCE");
+    let fix = is_fixable.then(|| {
+        let edits = wrap_in_if(build, model, call.command, is_unset);
+        Fix::new(
+            Safety::safe_if(name == "CMAKE_BUILD_TYPE"),
+            "set it only as a default",
+            edits,
+        )
+    });
+    Some(Finding::new(call.span(), format!("this overrides the user's `-D{name}`")).fix(fix))
+}

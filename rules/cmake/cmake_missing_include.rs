@@ -1,0 +1,66 @@
+use crate::rules::prelude::*;
+use rustc_hash::FxHashSet;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-missing-include",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_missing_include.md"),
+    check,
+};
+
+use super::edits::include_module;
+use crate::model::cmake::Package;
+use crate::model::cmake::knowledge::{StandardCommand, StandardModule};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    if !model.is_outermost(build.project) {
+        return;
+    }
+    // A config package may include any module. So may a find module of another CMake version.
+    let is_unseen = |package: &&Package| {
+        package.module.is_none()
+            && StandardModule::named(&format!("Find{}", package.name)).is_none()
+    };
+    let first_unseen = model
+        .packages
+        .iter()
+        .find(is_unseen)
+        .map_or(usize::MAX, |it| it.call.index);
+    let calls = model
+        .calls
+        .iter()
+        .take(first_unseen)
+        .take_while(|call| !model.is_opaque_before(call));
+    let mut seen = FxHashSet::default();
+    for call in calls.filter(|call| !call.is_project_routine && !call.context.is_uncalled) {
+        let name = call.name();
+        let module = seen
+            .insert(name)
+            .then(|| StandardCommand::named(name)?.module())
+            .flatten();
+        let Some(module) =
+            module.filter(|it| !it.starts_with("Find") || *it == "FindPackageHandleStandardArgs")
+        else {
+            continue;
+        };
+        if !model.is_loaded_before(module, call)
+            && model.modules_like(module).is_empty()
+            && !call.guard.has_atom(|atom, _| atom.text() == Some(name))
+        {
+            let written = build.text(call.command.name_span);
+            let fix = Fix::new(
+                Safety::Safe,
+                format!("include `{module}`"),
+                [include_module(build, model, call, module)],
+            );
+            let finding = Finding::new(
+                call.command.name_span,
+                format!("`{written}` is unknown without `include({module})`"),
+            );
+            findings.push(finding.reached_under(&call.guard).fix(fix));
+        }
+    }
+}

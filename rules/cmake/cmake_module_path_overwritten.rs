@@ -1,0 +1,56 @@
+use crate::model::cmake::{Call, for_each_read};
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-module-path-overwritten",
+    level: Level::Warning,
+    group: Group::Packaging,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_module_path_overwritten.md"),
+    check,
+};
+
+const PATH: &str = "CMAKE_MODULE_PATH";
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let is_saved = || {
+        let mut others = model
+            .calls_to("set")
+            .filter(|call| call.text(0) != Some(PATH));
+        others.any(keeps_old_value)
+    };
+    let is_plain = |call: &&Call| !call.has("CACHE") && !call.has("PARENT_SCOPE");
+    let sets = model.calls_to("set").filter(|call| {
+        call.command
+            .arguments
+            .first()
+            .is_some_and(|it| it.text == PATH)
+    });
+    for call in sets.filter(is_plain).filter(|call| !keeps_old_value(call)) {
+        let ([_, .., last], Some(_)) = (&call.command.arguments[..], &call.context.directory)
+        else {
+            continue;
+        };
+        if last.text.is_empty()
+            || call.guard.has_atom(|atom, _| atom.text() == Some(PATH))
+            || is_saved()
+        {
+            continue;
+        }
+        let edit = Edit::insert_after(last.span, format!(" ${{{PATH}}}"));
+        let finding = Finding::new(call.span(), format!("this replaces `{PATH}`"))
+            .label("drops the folders of the user, the toolchain or a parent project");
+        findings.push(finding.fix(Fix::new(
+            Safety::Safe,
+            "keep the old folders after these",
+            [edit],
+        )));
+    }
+}
+
+fn keeps_old_value(call: &Call) -> bool {
+    let mut is_read = false;
+    for_each_read(call.command, &mut |name, _| is_read |= name == PATH);
+    is_read || call.values.iter().any(|value| value.carries(PATH))
+}

@@ -1,0 +1,219 @@
+use crate::rules::prelude::*;
+use std::collections::BTreeMap;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-newer-than-minimum",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_newer_than_minimum.md"),
+    check,
+};
+
+use super::versions::{minimum_below, survives};
+use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
+use crate::model::cmake::{
+    BINARY_OPERATORS, Call, Included, Model, Stated, VersionRange, for_each_read, is_condition,
+};
+use crate::model::logic::Version;
+use crate::source::Span;
+
+/// Variables that CMake provides, so that an older one silently leaves them empty.
+const PROVIDED_VARIABLES: &[&str] = &[
+    "LINUX",
+    "BSD",
+    "CMAKE_HOST_LINUX",
+    "CMAKE_HOST_BSD",
+    "PROJECT_IS_TOP_LEVEL",
+    "CMAKE_CURRENT_FUNCTION",
+    "CMAKE_CURRENT_FUNCTION_LIST_DIR",
+    "CMAKE_CURRENT_FUNCTION_LIST_FILE",
+];
+
+/// Packages that ship no config file, so that only CMake's module finds them.
+const MODULE_ONLY_PACKAGES: &[&str] = &["CUDAToolkit", "Iconv", "Python", "Python2", "Python3"];
+
+/// A finding lists this many more uses in its file.
+const SHOWN_USES: usize = 3;
+
+struct Use<'m, 'a> {
+    feature: String,
+    since: Version,
+    span: Span,
+    minimum: Stated,
+    call: &'m Call<'a>,
+}
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let mut uses = uses(model);
+    let mut needs = BTreeMap::<Span, Version>::new();
+    for used in &uses {
+        let need = needs.entry(used.minimum.span).or_default();
+        *need = used.since.max(*need);
+    }
+    let fixes = needs
+        .into_iter()
+        .map(|(span, need)| (span, fix(build, model, span, need)));
+    let fixes = BTreeMap::from_iter(fixes);
+    uses.sort_by(|one, two| (&one.feature, one.span).cmp(&(&two.feature, two.span)));
+    uses.dedup_by_key(|used| used.span);
+    for same in
+        uses.chunk_by(|one, two| one.feature == two.feature && one.span.file == two.span.file)
+    {
+        let Use {
+            feature,
+            since,
+            span,
+            minimum,
+            call,
+        } = &same[0];
+        let feature = if feature == call.name() {
+            build.text(*span)
+        } else {
+            feature
+        };
+        let message = format!(
+            "`{feature}` needs CMake {since}, but the project accepts {}",
+            minimum.version
+        );
+        let first = Finding::new(*span, message).related(minimum.span, "the minimum");
+        let others = same[1..].iter().take(SHOWN_USES);
+        let finding = others.fold(first, |finding, other| {
+            finding.related(other.span, "also used here")
+        });
+        findings.push(
+            finding
+                .reached_under(&call.guard)
+                .fix(fixes[&minimum.span].clone()),
+        );
+    }
+}
+
+fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
+    let mut uses = Vec::new();
+    let mut note = |call: &'m Call<'a>, feature: &str, since: Version, span: Span| {
+        let Some(minimum) = minimum_below(call, since).filter(|_| !call.context.is_uncalled) else {
+            return;
+        };
+        let name = feature.to_ascii_lowercase();
+        let is_tested = call.guard.has_atom(|atom, _| atom.text() == Some(&name));
+        let is_supplied = model.names().get(&name).is_routine;
+        if !is_tested && !is_supplied && !call.has("OPTIONAL") {
+            uses.push(Use {
+                feature: feature.to_owned(),
+                since,
+                span,
+                minimum,
+                call,
+            });
+        }
+    };
+    let mut seen = rustc_hash::FxHashSet::default();
+    for call in model.calls.iter().filter(|call| !call.is_project_routine) {
+        // A command's first few runs stand for the rest.
+        let is_new = (0..4).any(|run| seen.insert((call.span(), run)));
+        if is_new && call.context.policies.minimum.is_some() {
+            visit_features(model, call, &mut |feature, since, span| {
+                note(call, feature, since, span)
+            });
+        }
+    }
+    let included = model
+        .includes
+        .iter()
+        .filter_map(|include| match include.found {
+            Included::Standard(module) => Some((module, &include.call)),
+            _ => None,
+        });
+    let packages = model
+        .packages
+        .iter()
+        .filter(|it| MODULE_ONLY_PACKAGES.contains(&it.name.as_str()));
+    let found = packages.filter_map(|it| {
+        Some((
+            StandardModule::named(&format!("Find{}", it.name))?,
+            &it.call,
+        ))
+    });
+    for (module, call) in included.chain(found) {
+        if model.modules_like(module.name()).is_empty() {
+            note(call, module.name(), module.since(), call.items()[0].span());
+        }
+    }
+    uses
+}
+
+fn visit_features(model: &Model, call: &Call, visit: &mut dyn FnMut(&str, Version, Span)) {
+    for_each_read(call.command, &mut |name, span| {
+        if PROVIDED_VARIABLES.contains(&name)
+            && !model.names().get(name).may_be_set
+            && !call.has("DEFINED")
+            && !call.after("STREQUAL").is_some_and(|it| it.is(name))
+        {
+            visit(
+                name,
+                knowledge::variable_since(name).unwrap_or_default(),
+                span,
+            );
+        }
+    });
+    let name = call.name();
+    let Some(command) = StandardCommand::named(name).filter(|_| name != "set") else {
+        return;
+    };
+    // A module that is too new is reported where it is loaded.
+    let module = command.module().and_then(StandardModule::named);
+    if module.is_some_and(|module| !model.modules_like(module.name()).is_empty()) {
+        return;
+    }
+    if module.is_none_or(|module| module.since() < command.since()) {
+        visit(name, command.since(), call.command.name_span);
+    }
+    let arguments = &call.command.arguments;
+    let Some(first) = arguments.first() else {
+        return;
+    };
+    if let Some(since) = knowledge::form_since(name, first.text) {
+        visit(&format!("{name}({})", first.text), since, first.span);
+    }
+    let has_free_text = match name {
+        "list" => first.text != "SORT",
+        "string" => first.text != "COMPARE",
+        _ => name == "file" && matches!(first.text, "WRITE" | "APPEND" | "TOUCH"),
+    };
+    let owner = if is_condition(call.command) {
+        "if"
+    } else {
+        name
+    };
+    for (index, argument) in arguments.iter().enumerate().filter(|_| !has_free_text) {
+        let text = argument.text;
+        let next = arguments.get(index + 1).map(|next| next.text);
+        let is_operand =
+            |next: &str| !matches!(next, "AND" | "OR" | ")") && !BINARY_OPERATORS.contains(&next);
+        if !argument.is_quoted()
+            && text
+                .bytes()
+                .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+            && (owner != "if" || next.is_some_and(is_operand))
+            && let Some(since) = knowledge::keyword_since(owner, text)
+        {
+            visit(&format!("{owner}({text})"), since, argument.span);
+        }
+    }
+}
+
+/// Raises the minimum, unless the policy version would rise with it past something in use.
+fn fix(build: &Build, model: &Model, minimum: Span, need: Version) -> Option<Fix> {
+    let range = VersionRange::parse(build.text(minimum))?;
+    let text = match range.maximum.filter(|maximum| *maximum > need) {
+        Some(maximum) => format!("{need}...{maximum}"),
+        None => survives(build, model, need).then(|| need.to_string())?,
+    };
+    Some(Fix::new(
+        Safety::Unsafe,
+        format!("require CMake {need}"),
+        [Edit::replace(minimum, text)],
+    ))
+}

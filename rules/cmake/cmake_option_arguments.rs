@@ -1,0 +1,114 @@
+use super::edits::command_like;
+use crate::model::cmake::{Call, Item, Model, constant_truth};
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-option-arguments",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_option_arguments.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    findings.extend(
+        model
+            .calls_to("option")
+            .filter_map(|call| judge(build, model, call)),
+    );
+}
+
+/// Only these give an option the default ON. Other numbers do not.
+fn is_on(item: &Item) -> bool {
+    let is_word = |text: &str| text == "1" || !text.starts_with(|c: char| c.is_ascii_digit());
+    item.text()
+        .is_some_and(|text| is_word(text) && constant_truth(text) == Some(true))
+}
+
+fn is_off(text: &str) -> bool {
+    constant_truth(text) == Some(false)
+        || ["NONE", "DISABLE", "DISABLED", "OF"]
+            .contains(&text.trim_end_matches(',').to_ascii_uppercase().as_str())
+        || text.ends_with(',') && is_off(&text[..text.len() - 1].replace(',', " "))
+}
+
+fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+    let written = |item: &Item| build.text(item.origin);
+    let is_typed = |item: &Item| item.origin.contains(item.span());
+    let (item, message, description, edit) = match call.items() {
+        [_, value] if is_on(value) => {
+            let edit = Edit::insert_before(value.origin, "\"\" ");
+            (
+                value,
+                "this is the option's help text, so its default is OFF",
+                "put a help text first",
+                edit,
+            )
+        }
+        [_, value, help]
+            if is_on(value) && help.text().is_some_and(|it| constant_truth(it).is_none()) =>
+        {
+            let edit = Edit::replace(
+                value.origin.to(help.origin),
+                format!("{} {}", written(help), written(value)),
+            );
+            (
+                value,
+                "this is the option's help text, so its default is OFF",
+                "put the help text first",
+                edit,
+            )
+        }
+        [name, help, value] if is_text_default(value) && !help.text().is_some_and(is_off) => {
+            let (description, edit) = match value.text().filter(|it| names_a_variable(model, it)) {
+                Some(variable) => (
+                    "use the variable's value",
+                    Edit::replace(value.origin, format!("${{{variable}}}")),
+                ),
+                None => {
+                    let arguments = format!(
+                        "{} {} CACHE STRING {}",
+                        written(name),
+                        written(value),
+                        written(help)
+                    );
+                    (
+                        "declare a cache string",
+                        Edit::replace(
+                            call.span(),
+                            command_like(build, call.command, "set", &arguments),
+                        ),
+                    )
+                }
+            };
+            (
+                value,
+                "an option is ON or OFF, so this default becomes OFF",
+                description,
+                edit,
+            )
+        }
+        _ => return None,
+    };
+    let is_own = is_typed(item) && call.items().len() == call.values.len();
+    Some(
+        Finding::new(item.span(), message)
+            .fix(is_own.then(|| Fix::new(Safety::Unsafe, description, [edit]))),
+    )
+}
+
+fn is_text_default(value: &Item) -> bool {
+    match value.text() {
+        Some(text) => {
+            !is_on(value) && !is_off(text) && !text.contains('@') && value.written_span().is_some()
+        }
+        None => value.pattern().is_some_and(|pattern| pattern.contains('/')),
+    }
+}
+
+fn names_a_variable(model: &Model, text: &str) -> bool {
+    model.variables_set.contains_key(text)
+        || crate::model::cmake::knowledge::variable_since(text).is_some()
+}

@@ -1,0 +1,51 @@
+use super::edits::move_above;
+use crate::model::cmake::Model;
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-project-before-minimum",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_project_before_minimum.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    findings.extend(judge(build, model));
+}
+
+fn judge(build: &Build, model: &Model) -> Option<Finding> {
+    let project = model.calls_to("project").next()?;
+    let minimum = model.calls_to("cmake_minimum_required").next()?;
+    if minimum.index < project.index
+        || project.context.policies.is_stated
+        || minimum.span().file != project.span().file
+        || !model.is_outermost(build.project)
+        || model.is_opaque_before(project)
+    {
+        return None;
+    }
+    let is_literal = minimum
+        .command
+        .arguments
+        .iter()
+        .all(|it| it.literal().is_some());
+    let fix = (is_literal && minimum.guard.is(&project.guard)).then(|| {
+        // Whatever stands between or before them would run with other policies.
+        let safety = Safety::safe_if((project.index, minimum.index) == (0, 1));
+        Fix::new(
+            safety,
+            "state the minimum first",
+            move_above(build, minimum.command, project.command),
+        )
+    });
+    let finding = Finding::new(
+        project.span(),
+        "`project()` runs before `cmake_minimum_required`",
+    )
+    .label("sets up the compilers with no policy set")
+    .related(minimum.span(), "too late for it");
+    Some(finding.fix(fix))
+}

@@ -1,0 +1,214 @@
+use super::edits::command_like;
+use super::versions::{level_under, runs_on_cmake_4};
+use crate::model::cmake::{Call, Item, Model, Target, TargetKind, is_identifier};
+use crate::rules::prelude::*;
+use crate::syntax::cmake::{Argument, Command};
+
+pub static RULE: Rule = Rule {
+    id: "cmake-removed-behavior",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_removed_behavior.md"),
+    check,
+};
+
+const REMOVED_COMMANDS: &[(&str, &str)] = &[
+    ("subdir_depends", "CMP0029"),
+    ("use_mangled_mesa", "CMP0030"),
+    ("load_command", "CMP0031"),
+    ("output_required_files", "CMP0032"),
+    ("export_library_dependencies", "CMP0033"),
+    ("utility_source", "CMP0034"),
+    ("variable_requires", "CMP0035"),
+    ("build_name", "CMP0036"),
+];
+
+/// A call that works only while `policy` is OLD.
+pub struct Use<'m, 'a> {
+    pub call: &'m Call<'a>,
+    pub policy: &'static str,
+    finding: Finding,
+}
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let uses = uses(build, model).into_iter();
+    let reached = uses.filter(|used| runs_on_cmake_4(used.call));
+    findings.extend(reached.map(|used| used.finding.reached_under(&used.call.guard)));
+}
+
+pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
+    let mut uses = Vec::new();
+    let mut scan = |name: &str, policy, judge: &dyn Fn(&Call) -> Option<Finding>| {
+        uses.extend(model.calls_to(name).filter_map(|call| {
+            let finding = judge(call)?;
+            Some(Use {
+                call,
+                policy,
+                finding,
+            })
+        }));
+    };
+    for &(name, policy) in REMOVED_COMMANDS {
+        let message = format!("CMake 4 has no `{name}` ({policy})");
+        scan(name, policy, &|call| {
+            Some(Finding::new(call.command.name_span, &message))
+        });
+    }
+    scan("exec_program", "CMP0153", &exec_program);
+    scan("project", "CMP0048", &|call| {
+        cleared_version(build, model, call)
+    });
+    scan("add_dependencies", "CMP0046", &|call| {
+        missing_dependency(model, call)
+    });
+    for name in ["get_target_property", "get_property"] {
+        scan(name, "CMP0026", &|call| location(build, model, call));
+    }
+    for name in ["if", "elseif"] {
+        scan(name, "CMP0054", &|call| quoted_name(model, call));
+    }
+    for name in ["add_custom_target", "add_executable", "add_library"] {
+        scan(name, "CMP0037", &reserved_name);
+    }
+    uses
+}
+
+fn exec_program(call: &Call) -> Option<Finding> {
+    let message = "`exec_program` is an error from policy version 3.28 (CMP0153)";
+    let finding = Finding::new(call.command.name_span, message).help("use `execute_process`");
+    Some(finding.level(level_under(call, "CMP0153")))
+}
+
+fn is_location(property: &str) -> bool {
+    property == "LOCATION" || property.starts_with("LOCATION_")
+}
+
+pub fn reads_location(command: &Command) -> bool {
+    let may_be_it = |argument: &Argument| argument.text.contains("LOCATION");
+    command.name.ends_with("_property") && command.arguments.iter().any(may_be_it)
+}
+
+fn location(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+    let (output, target, property) = match call.items() {
+        [output, target, property] => (output, target, property),
+        [output, scope, target, _, property] if scope.is("TARGET") => (output, target, property),
+        _ => return None,
+    };
+    let name = target
+        .text()
+        .filter(|_| property.pattern().is_some_and(|it| is_location(&it)))?;
+    let is_built = |it: &Target| matches!(it.kind, TargetKind::Executable | TargetKind::Library);
+    let is_type_tested = call
+        .guard
+        .has_atom(|atom, _| atom.may_be_about(&["imported"]));
+    let made = model
+        .targets_named(name)
+        .find(|it| it.call.index < call.index)?;
+    if is_type_tested || !model.targets_named(name).all(is_built) {
+        return None;
+    }
+    let (output, target) = (
+        build.text(output.origin),
+        call.argument_at(target.origin)?.text,
+    );
+    let value = format!("\"$<TARGET_FILE:{target}>\"");
+    // A routine's other callers may pass imported targets.
+    let fix = (!model.is_in_routine(call)).then(|| {
+        let line = command_like(build, call.command, "set", &format!("{output} {value}"));
+        Fix::new(
+            Safety::Unsafe,
+            format!("use {value}"),
+            [Edit::replace(call.span(), line)],
+        )
+    });
+    let message =
+        "CMake 4 cannot read the `LOCATION` of a target that the project builds (CMP0026)";
+    let finding = Finding::new(property.origin, message).related(made.call.span(), "built here");
+    Some(finding.fix(fix))
+}
+
+fn missing_dependency(model: &Model, call: &Call) -> Option<Finding> {
+    let is_all_in_sight = model.is_top_level && model.opaque_calls.is_empty();
+    if !is_all_in_sight || call.context.is_uncalled {
+        return None;
+    }
+    let is_missing = |item: &&Item| {
+        let Some(name) = item.keyword() else {
+            return false;
+        };
+        let makes_it = |command: &Command| {
+            let first = command.arguments.first();
+            command.name != "add_dependencies" && first.is_some_and(|it| it.text == name)
+        };
+        model.targets_named(name).next().is_none()
+            && (model.packages.is_empty() || name.contains('/'))
+            && !call.guard.has_atom(|atom, _| atom.text() == Some(name))
+            && model.targets.iter().all(|it| it.name.literal().is_some())
+            && !model.commands().any(makes_it)
+    };
+    let item = call.items_from(1).iter().find(is_missing)?;
+    let message = format!(
+        "`{}` is no target, which CMake 4 rejects (CMP0046)",
+        item.text()?
+    );
+    Some(Finding::new(item.span(), message).help("name a target, or delete the dependency"))
+}
+
+/// `if("NAME" STREQUAL "text")` compares two constants once quoted names are left alone.
+fn quoted_name(model: &Model, call: &Call) -> Option<Finding> {
+    if !call.context.policies.is_new("CMP0054").is_no() {
+        return None;
+    }
+    let [name, ..] = call.command.arguments.windows(3).find(|test| {
+        let is_variable = |name: &str| {
+            is_identifier(name)
+                && (name.starts_with("CMAKE_") || model.variables_set.contains_key(name))
+        };
+        (test[1].is_word("STREQUAL") || test[1].is_word("MATCHES"))
+            && test
+                .iter()
+                .step_by(2)
+                .all(|it| it.is_quoted() && it.literal().is_some())
+            && is_variable(test[0].text)
+    })?
+    else {
+        return None;
+    };
+    let message = format!(
+        "CMake 4 reads `\"{}\"` as text, not as the variable (CMP0054)",
+        name.text
+    );
+    let edit = Edit::replace(name.span, name.text.to_owned());
+    Some(Finding::new(name.span, message).fix(Fix::new(Safety::Unsafe, "drop the quotes", [edit])))
+}
+
+fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+    let names = ["", "_MAJOR", "_MINOR", "_PATCH"].map(|part| format!("PROJECT_VERSION{part}"));
+    let (name, set) = names.iter().find_map(|name| {
+        let set = *model.variables_set.get(name.as_str())?;
+        (set.file == call.span().file && set.end < call.span().start).then_some((name, set))
+    })?;
+    let is_later =
+        |span: &crate::source::Span| span.file == set.file && span.start > call.span().end;
+    let mut assignments = build.facts.assignments.iter().filter(|it| it.name == name);
+    let is_read =
+        model.reads_of(name).iter().any(is_later) || model.is_in_a_template(build.project, name);
+    let is_own = assignments.clone().any(|it| it.name_span == set);
+    if call.has("VERSION") || !is_own || !is_read || assignments.any(|it| is_later(&it.statement)) {
+        return None;
+    }
+    let message = format!("`project()` without `VERSION` clears `{name}` on CMake 4 (CMP0048)");
+    let finding = Finding::new(call.command.name_span, message).related(set, "set here");
+    Some(finding.help("pass the version to `project()`"))
+}
+
+fn reserved_name(call: &Call) -> Option<Finding> {
+    let item = call.items().first().filter(|_| !call.has("IMPORTED"))?;
+    let name = item
+        .keyword()
+        .filter(|it| matches!(*it, "all" | "clean" | "help" | "install"))?;
+    let message = format!("CMake 4 reserves the target name `{name}` (CMP0037)");
+    Some(Finding::new(item.span(), message).help("rename the target"))
+}

@@ -1,0 +1,56 @@
+use super::cmake_removed_behavior;
+use super::versions::runs_on_cmake_4;
+use crate::model::cmake::knowledge::Policy;
+use crate::model::cmake::{Call, Model};
+use crate::rules::prelude::*;
+use crate::source::Span;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-removed-policy",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_removed_policy.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let calls = model.calls_to("cmake_policy");
+    findings.extend(calls.filter_map(|call| judge(build, model, call)));
+}
+
+fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+    let [set, name, old] = call.items() else {
+        return None;
+    };
+    let policy = Policy::named(name.text()?)?;
+    let removal = policy.old_until?;
+    if !set.is("SET") || !old.is("OLD") || !runs_on_cmake_4(call) {
+        return None;
+    }
+    let is_unneeded = policy.name == "CMP0026"
+        && model.is_top_level
+        && model.opaque_calls.is_empty()
+        && !model.commands().any(cmake_removed_behavior::reads_location);
+    let fix = call.span().contains(name.span()).then(|| {
+        let edit = Edit::remove(build.source(call.span()), with_own_block(model, call));
+        Fix::new(Safety::safe_if(is_unneeded), "delete the setting", [edit])
+    });
+    let message = format!(
+        "CMake {removal} removed the OLD behaviour of `{}`",
+        policy.name
+    );
+    let finding = Finding::new(call.span(), message).label("a configure error there");
+    Some(finding.fix(fix))
+}
+
+/// The call, with the `if` around it when that holds nothing else.
+fn with_own_block(model: &Model, call: &Call) -> Span {
+    match [-1, 1].map(|offset| model.neighbour(call.command, offset)) {
+        [Some(before), Some(after)] if before.name == "if" && after.name == "endif" => {
+            before.span.to(after.span)
+        }
+        _ => call.span(),
+    }
+}

@@ -1,0 +1,61 @@
+use crate::model::cmake::{Call, for_each_read};
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-used-before-project",
+    level: Level::Error,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_used_before_project.md"),
+    check,
+};
+
+/// The systems that users build for without naming them on the command line.
+const NATIVE_SYSTEMS: &[&str] = &[
+    "Linux", "Darwin", "FreeBSD", "OpenBSD", "NetBSD", "SunOS", "AIX",
+];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let Some(project) = model.calls_to("project").next() else {
+        return;
+    };
+    if !model.is_outermost(build.project)
+        || model.is_opaque_before(project)
+        || !project.guard.is_unconditional()
+    {
+        return;
+    }
+    for call in &model.calls[..project.index] {
+        for_each_read(call.command, &mut |name, span| {
+            if is_set_by_project(call, name)
+                && !call.has("DEFINED")
+                && !model.variables_set.contains_key(name)
+                && !call
+                    .guard
+                    .has_atom(|atom, _| atom.may_be_about(&["top_level", "project"]))
+            {
+                let finding = Finding::new(span, format!("`{name}` is empty before `project()`"));
+                findings.push(
+                    finding
+                        .related(project.span(), "this sets it")
+                        .help("move the use below `project()`"),
+                );
+            }
+        });
+    }
+}
+
+fn is_set_by_project(call: &Call, name: &str) -> bool {
+    match name {
+        "CMAKE_SYSTEM_NAME" => (call.command.arguments.iter())
+            .any(|it| NATIVE_SYSTEMS.iter().any(|system| it.text.contains(system))),
+        "CMAKE_SIZEOF_VOID_P" | "MSVC" | "MSVC_VERSION" | "MINGW" => true,
+        _ => {
+            name.starts_with("CMAKE_")
+                && (name.ends_with("_COMPILER_ID")
+                    || name.ends_with("_COMPILER_VERSION")
+                    || name.contains("_IS_GNU"))
+        }
+    }
+}
