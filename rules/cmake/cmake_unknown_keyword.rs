@@ -18,12 +18,11 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     for command in model.commands() {
         let found = match is_condition(command) {
-            true => operator(&command.arguments),
-            false => keyword(command),
+            true => operators(&command.arguments),
+            false => Vec::from_iter(keyword(command)),
         };
-        if let Some((argument, meant)) =
-            found.filter(|_| !model.names().get(&command.name).is_routine)
-        {
+        let is_standard = |_: &_| !model.names().get(&command.name).is_routine;
+        for (argument, meant) in found.into_iter().filter(is_standard) {
             let finding = Finding::new(
                 argument.span,
                 format!("`{}` does not know `{}`", command.name, argument.text),
@@ -52,10 +51,10 @@ fn meant(word: &str, keywords: impl IntoIterator<Item = &'static str>) -> Option
     nearest(&word.to_ascii_uppercase(), keywords, edits).filter(|meant| *meant != word)
 }
 
-fn operator<'c, 'a>(arguments: &'c [Argument<'a>]) -> Option<(&'c Argument<'a>, &'static str)> {
+fn operators<'c, 'a>(arguments: &'c [Argument<'a>]) -> Vec<(&'c Argument<'a>, &'static str)> {
     let joins = |word: &str| matches!(word, "AND" | "OR") || BINARY_OPERATORS.contains(&word);
     let opens = |word: &str| matches!(word, "NOT" | "(") || UNARY_OPERATORS.contains(&word);
-    let mut follows_operand = false;
+    let (mut mistakes, mut follows_operand) = (Vec::new(), false);
     for pair in arguments.windows(2) {
         let (word, next) = (
             bare(&pair[0]).unwrap_or_default(),
@@ -82,12 +81,10 @@ fn operator<'c, 'a>(arguments: &'c [Argument<'a>]) -> Option<(&'c Argument<'a>, 
                 })
             }
         };
-        if let Some(meant) = found {
-            return Some((&pair[0], meant));
-        }
-        follows_operand = true;
+        mistakes.extend(found.map(|meant| (&pair[0], meant)));
+        follows_operand = found.is_none();
     }
-    None
+    mistakes
 }
 
 fn keyword<'c, 'a>(command: &'c Command<'a>) -> Option<(&'c Argument<'a>, &'static str)> {

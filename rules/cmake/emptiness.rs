@@ -36,7 +36,7 @@ pub fn when_empty(
         let is_set = || model.calls_to("set").any(|set| set.text(0) == Some(&name));
         // These belong to every session, or to every session of the platform that reads them.
         let is_usual = ["ENV{PATH}", "ENV{HOME}", "ENV{USER}"].contains(&name.as_str());
-        let may_be_unset = !is_usual && is_untested(model, &call.guard, &name) && !is_set();
+        let may_be_unset = !is_usual && is_untested(model, call, &call.guard, &name) && !is_set();
         let is_portable = call.guard.can_run_on(&Platform::Linux).is_yes();
         return (may_be_unset && is_portable).then_some("when the environment does not set it");
     }
@@ -58,8 +58,9 @@ pub fn when_empty(
         }
         _ => return None,
     };
-    let is_unset =
-        |word: &Word| is_from_outside(&word.into(), name) && is_untested(model, &word.guard, name);
+    let is_unset = |word: &Word| {
+        is_from_outside(&word.into(), name) && is_untested(model, call, &word.guard, name)
+    };
     let is_in_sight = !model.is_opaque_before(call) && !call.context.is_uncalled;
     let alternatives = value.alternatives(&call.guard).filter(|_| is_in_sight)?;
     let is_defaulted = name == "CMAKE_BUILD_TYPE" && alternatives.len() > 1;
@@ -85,8 +86,8 @@ fn is_optional_input(model: &Model, name: &str) -> bool {
         && !model.packages.iter().any(is_supplied)
 }
 
-/// Whether nothing on the way, and no fatal test, has looked at the value.
-fn is_untested(model: &Model, guard: &Guard, name: &str) -> bool {
+/// Whether nothing on the way, and no other fatal test, has looked at the value.
+fn is_untested(model: &Model, call: &Call, guard: &Guard, name: &str) -> bool {
     let is_about_it = |atom: &Atom, _| match atom {
         Atom::BuildType(_) => name == "CMAKE_BUILD_TYPE",
         Atom::CrossCompiling => name == "CMAKE_SYSTEM_PROCESSOR",
@@ -94,7 +95,10 @@ fn is_untested(model: &Model, guard: &Guard, name: &str) -> bool {
         _ => atom.text().is_some_and(|text| text.contains(name)),
     };
     let demands_it = |failure: &Guard| {
-        let test = failure.branches().next();
+        let test = failure
+            .branches()
+            .next()
+            .filter(|it| it.span() != call.span());
         test.is_some_and(|test| test.condition().has_atom(&mut { is_about_it }))
     };
     !guard.has_atom(is_about_it) && !model.failures.iter().any(demands_it)
@@ -115,7 +119,7 @@ fn when_result_is_empty(
     let searches: Vec<_> = searches.collect();
     if searches.is_empty()
         || model.names().get(name).may_be_set
-        || !is_untested(model, &call.guard, name)
+        || !is_untested(model, call, &call.guard, name)
     {
         return None;
     }

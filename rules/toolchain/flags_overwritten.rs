@@ -1,3 +1,5 @@
+mod cmake;
+
 use crate::model::autoconf::{FlagChange, Model};
 use crate::model::value::{Piece, PieceKind};
 use crate::rules::prelude::*;
@@ -6,7 +8,7 @@ pub static RULE: Rule = Rule {
     id: "flags-overwritten",
     level: Level::Warning,
     group: Group::Default,
-    dialects: &[Dialect::Autoconf],
+    dialects: &[Dialect::Autoconf, Dialect::CMake],
     manual: include_str!("flags_overwritten.md"),
     check,
 };
@@ -25,6 +27,7 @@ const USER_FLAGS: [&str; 7] = [
 const COPY_WORDS: [&str; 8] = ["sav", "old", "orig", "user", "bak", "back", "tmp", "prev"];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
+    cmake::check(build, findings);
     if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
         let changes = model.run.flag_changes.iter();
         findings.extend(changes.filter_map(|change| in_configure(build, model, change)));
