@@ -34,7 +34,7 @@ mod cmake_unquoted_condition;
 mod cmake_used_before_project;
 mod cmake_variable_typo;
 mod downloads;
-mod edits;
+pub mod edits;
 mod emptiness;
 mod versions;
 

@@ -1,3 +1,5 @@
+mod cmake;
+
 use crate::model::make::{Invocation, Model, Recipe, ShellText};
 use crate::model::value::PieceKind;
 use crate::rules::prelude::*;
@@ -8,7 +10,7 @@ pub static RULE: Rule = Rule {
     id: "missing-destdir",
     level: Level::Warning,
     group: Group::Packaging,
-    dialects: &[Dialect::Make, Dialect::Automake],
+    dialects: &[Dialect::Make, Dialect::Automake, Dialect::CMake],
     manual: include_str!("missing_destdir.md"),
     check,
 };
@@ -47,6 +49,7 @@ const STAGING_WORDS: &[&str] = &[
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
+    cmake::check(build, findings);
     for model in &build.makefiles {
         let installs = |name: &str| {
             name.split(['-', '_'])
