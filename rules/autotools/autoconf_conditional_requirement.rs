@@ -92,6 +92,13 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
             first = Some((index, invocation));
         } else if model.can_skip(&providers, &invocation.guard).is_yes() {
             let (index, first) = first?;
+            // The branch may be the project's own test for pkg-config.
+            if first
+                .guard
+                .has_atom(|atom, _| atom.may_be_about(&["pkg_config", "pkg-config", "pkgconfig"]))
+            {
+                return None;
+            }
             let statement = model.outermost_statement(index)?;
             let edit = model.line_above(statement, name);
             let message =

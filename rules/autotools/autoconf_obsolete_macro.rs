@@ -1,6 +1,7 @@
 use crate::model::autoconf::{Argument, Call, Role};
 use crate::rules::prelude::*;
 use rustc_hash::FxHashMap;
+
 use std::sync::LazyLock;
 
 pub static RULE: Rule = Rule {

@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::model::autoconf::{Argument, Call, Model, Role, Slot, Switch};
 use crate::rules::prelude::*;
 use crate::syntax::shell::Assignment;
@@ -15,9 +17,25 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.autoconf else {
         return;
     };
-    for switch in &model.run.switches {
-        findings.extend(ignored_value(model, switch));
+    let mut read_value = FxHashSet::default();
+    let readings = ["enableval", "withval"]
+        .into_iter()
+        .filter_map(|name| model.run.reads.get(name));
+    for reading in readings.flatten() {
+        let around = model
+            .chain(reading.invocation)
+            .filter(|(_, each)| each.call.role() == Role::Option);
+        let options: Vec<_> = around.map(|(index, _)| index).collect();
+        // After the macro, the value is still there until the next option.
+        read_value.extend(reading.last_switch.filter(|_| options.is_empty()));
+        read_value.extend(options);
     }
+    let switches = model
+        .run
+        .switches
+        .iter()
+        .filter(|each| !read_value.contains(&each.invocation));
+    findings.extend(switches.filter_map(|switch| ignored_value(model, switch)));
 }
 
 fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
@@ -46,22 +64,12 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
     );
     let readings = |name: &str| model.run.reads.get(name).into_iter().flatten();
     let is_inside = |index| model.chain(index).any(|(at, _)| at == switch.invocation);
-    // After the macro, the value is still there until the next option of its kind.
-    let reads_value = ["enableval", "withval"]
-        .into_iter()
-        .flat_map(readings)
-        .any(|reading| {
-            let mut chain = model.chain(reading.invocation);
-            let is_in_no_option = !chain.any(|(_, each)| each.call.role() == Role::Option);
-            is_inside(reading.invocation)
-                || is_in_no_option && reading.last_switch == Some(switch.invocation)
-        });
     let overwrites = assignments.iter().any(|each| each.name == switch.variable);
     let reads_variable =
         readings(&switch.variable).any(|each| !overwrites || is_inside(each.invocation));
     let is_exported = !overwrites && model.run.substitutions.contains(&switch.variable);
     let has_effect = defines || !assignments.is_empty();
-    if is_unclear || reads_value || reads_variable || is_exported || !has_effect {
+    if is_unclear || reads_variable || is_exported || !has_effect {
         return None;
     }
     let (on, off) = (switch.setting("yes"), switch.setting("no"));

@@ -27,14 +27,15 @@ const COMMANDS: [(&str, &str); 8] = [
 ];
 
 /// A recipe without any of these, or of the commands above, has none of the constructs.
-const SIGNS: [&str; 14] = [
-    "==", "+=", "&>", ">&", "<<<", "<(", ">(", "=(", "((", "$${", "$$'", "echo -", "function", "{",
+const SIGNS: [&str; 13] = [
+    "==", "+=", "&>", ">&", "<<<", "<(", ">(", "=(", "((", "$${", "$$'", "echo -", "function",
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let has_sign = |text: &str| {
         let mut signs = SIGNS.iter().chain(COMMANDS.iter().map(|(name, _)| name));
         signs.any(|sign| text.contains(sign))
+            || text.contains('{') && (text.contains(',') || text.contains(".."))
     };
     let scripts = build.shell(has_sign).posix();
     let mut found = Vec::new();

@@ -39,7 +39,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 continue;
             };
             if !matches!(&*operator.text, "=" | "==" | "!=")
-                || model.foreign_mentions(&switch.variable)
+                || model.foreign_mentions(word.text.trim_matches(['$', '{', '}']))
             {
                 continue;
             }

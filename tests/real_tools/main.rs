@@ -30,7 +30,24 @@ fn main() {
             }));
         }
     }
+    trials.push(trial(
+        "m4: the expected trace is autoconf's".to_owned(),
+        trace,
+    ));
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+/// The autoconf model's own tests compare it with this trace.
+fn trace() {
+    let folder = Folder::with([("configure.ac", include_str!("../trace/input.ac"))]);
+    let script = "autoconf --trace 'AC_DEFINE:$l|${|}%' | grep '|T_' | sort -n";
+    let run = tools::run_script(folder.root(), &[], script);
+    assert_eq!(
+        run.stdout,
+        include_str!("../trace/expected.txt"),
+        "{}",
+        run.stderr
+    );
 }
 
 fn trial(name: String, test: impl FnOnce() + Send + 'static) -> Trial {

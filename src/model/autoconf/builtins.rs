@@ -68,7 +68,9 @@ impl Expander<'_> {
             }
             "AC_REQUIRE" | "require" => return self.require(site, output),
             "if" | "ifelse" | "ifdef" | "ifndef" | "ifval" | "ifvaln" | "ifblank" | "ifnblank"
-            | "default" | "default_nblank" | "case" => return self.choose(site, name, output),
+            | "default" | "default_nblank" | "case" | "ifset" | "version_prereq" => {
+                return self.choose(site, name, output);
+            }
             "foreach" | "foreach_w" | "AC_FOREACH" => self.repeat(site, name == "foreach", output),
             "n" | "do" => {
                 for argument in arguments {
@@ -183,6 +185,7 @@ impl Expander<'_> {
         let arguments = site.arguments.as_slice();
         let outcomes = match how {
             "if" | "ifelse" | "case" => self.compare(arguments, how == "case"),
+            "ifset" | "version_prereq" => vec![1, 2],
             _ => {
                 let text = arguments.first().map_or("", |each| each.text.text());
                 let is_name = how.ends_with("def");

@@ -230,11 +230,7 @@ impl Evaluator<'_> {
         let unset = InputKind::Option {
             by_default: holds_if_empty.into(),
         };
-        let assigned_at = self
-            .run
-            .variables
-            .get(name)
-            .and_then(|each| each.assigned_at);
+
         let is_result = name.contains("_cv_") || name.contains(['`', '(']);
         let (kind, revision) = match self.switch_of.get(name) {
             Some(&index) => {
@@ -245,10 +241,7 @@ impl Evaluator<'_> {
             }
             None if name.contains("_cv_") => (InputKind::Probe, 0),
             None if is_result || self.probed.contains(name) => (InputKind::Probe, piece.span.start),
-            // Nobody sets a script's own variable in the environment.
-            None if assigned_at == Some(piece.span) && !self.unknown_variables.contains(name) => {
-                (unset, 0)
-            }
+            None if self.is_initial(piece) => (unset, 0),
             None => (InputKind::Outside, piece.span.start),
         };
         let condition = Condition::input(name, revision, test, kind);

@@ -38,6 +38,8 @@ pub struct Evaluator<'a> {
     pub languages: Vec<Language>,
     /// The index of the switch that each `enable_*` and `with_*` variable belongs to.
     pub switch_of: FxHashMap<CompactString, usize>,
+    /// The same for the variables that only a switch's first action sets.
+    pub holders: FxHashMap<CompactString, usize>,
     /// The variables that hold what a probe has found.
     pub probed: FxHashSet<CompactString>,
     /// The variables that code which is not followed may have set.
@@ -64,6 +66,7 @@ impl<'a> Evaluator<'a> {
             enclosure: None,
             languages: Vec::new(),
             switch_of: FxHashMap::default(),
+            holders: FxHashMap::default(),
             probed: FxHashSet::default(),
             unknown_variables: FxHashSet::default(),
             setting: None,
@@ -162,6 +165,7 @@ impl<'a> Evaluator<'a> {
         }
         self.depth += 1;
         statement.each_word(&mut |word| self.note_word(word));
+        self.written_probe(statement);
         let outer = self.compound;
         if self.invocation.is_none() && statement.simple().is_none() {
             self.compound = outer.or(Some(statement.span));

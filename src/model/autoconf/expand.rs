@@ -258,6 +258,7 @@ impl<'a> Expander<'a> {
         if is_builtin(site.name, true) {
             return self.builtin(site, output);
         }
+        self.expanded.insert(site.name.into());
         let mut call = self.read_call(site, signature.unwrap_or(Signature::unknown()));
         call.foreign_file = self
             .library

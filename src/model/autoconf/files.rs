@@ -134,7 +134,8 @@ fn read_leftovers<'a>(
         let body = expander.substitute(&definition.body, &site, None);
         let script = parse(expander.expanded(&body, Mode::Shell));
         // Without a call, a body that is no shell code may well be C or a piece of a command.
-        if script.problems.is_empty() {
+        let is_shell = body.text().lines().any(|line| line.trim() == "fi");
+        if is_shell || script.problems.is_empty() {
             blocks.push((definition.name_span, expander.keep(script)));
         }
     }

@@ -13,6 +13,9 @@ use crate::project::Dialect;
 use crate::source::Span;
 use crate::syntax::shell::Word;
 
+/// A restored copy is followed back through this many changes.
+const UNDO_LIMIT: usize = 1000;
+
 /// An assignment to a variable that Autoconf's own tests and the makefiles hand to the compiler.
 pub struct FlagChange {
     pub name: CompactString,
@@ -143,7 +146,8 @@ impl Evaluator<'_> {
         })?;
         // What other branches did in between would be lost with the rest.
         let mut between = self.run.flag_changes[copy.position..].iter();
-        let is_local = between.all(|change| change.guard.is_within(copy.guard.among_survivors()));
+        let is_local = between.len() < UNDO_LIMIT
+            && between.all(|change| change.guard.is_within(copy.guard.among_survivors()));
         copy.exact.filter(|_| is_local)
     }
 
@@ -188,11 +192,10 @@ impl Evaluator<'_> {
     fn undo(&mut self, copy: &Copy, keeps: bool) {
         let guard = self.guard.among_survivors();
         let since = &mut self.run.flag_changes[copy.position..];
-        self.work += since.len();
         for change in since
             .iter_mut()
             .rev()
-            .take(1000)
+            .take(UNDO_LIMIT)
             .filter(|change| change.name == copy.of)
         {
             change.is_ever_undone = true;

@@ -12,9 +12,16 @@ use crate::model::facts::Language;
 use crate::model::logic::{Atom, Condition, Guard};
 use crate::model::value::Separators;
 
+/// An m4 loop can put one call in many places, and loops can nest.
+const INVOCATION_LIMIT: usize = 500_000;
+
 impl Evaluator<'_> {
     /// Returns the condition under which the macro's code succeeds, where that is known.
     pub fn invoke(&mut self, call: &Rc<Call>, wants_status: bool) -> Option<Condition> {
+        if self.run.invocations.len() >= INVOCATION_LIMIT {
+            self.run.is_open = true;
+            return None;
+        }
         if self.invocation.is_none() {
             self.enclosure = self.compound.map(|statement| Enclosure {
                 statement,
@@ -50,7 +57,7 @@ impl Evaluator<'_> {
             Role::Fatal => self.fail(),
             Role::Option => self.switch(call),
             Role::Probe(kind) => self.probe(call, kind),
-            Role::Cache => self.cache(call),
+            Role::Cache => self.action(call, Slot::Shell),
             Role::Substitute => self.substitution(call),
             Role::Conditional => self.conditional(call),
             Role::Outputs => self.outputs(call),
@@ -117,15 +124,6 @@ impl Evaluator<'_> {
             {
                 self.set_probed(name, argument.span);
             }
-        }
-    }
-
-    fn cache(&mut self, call: &Call) {
-        let index = usize::from(call.name == "AC_CACHE_CHECK");
-        self.action(call, Slot::Shell);
-        // A user may preset the answer, though hardly with a text that the script never uses.
-        if call.variable(index).is_none() {
-            self.run.has_hidden_assignments = true;
         }
     }
 

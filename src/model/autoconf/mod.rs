@@ -186,11 +186,15 @@ impl Model<'_> {
     /// Calls `visit` on each statement of a block, and of the blocks of the calls in it.
     pub fn walk<'m>(&'m self, block: &'m Block, visit: &mut dyn FnMut(&'m Statement)) {
         let mut pending = vec![block];
+        let mut seen = FxHashSet::default();
         while let Some(block) = pending.pop() {
             for statement in &block.body {
                 statement.walk(&mut |statement| {
                     visit(statement);
-                    if let Some(call) = self.call_of(statement) {
+                    if let Some(call) = self
+                        .call_of(statement)
+                        .filter(|_| seen.insert(hole_of(statement)))
+                    {
                         pending.extend(call.arguments.iter().filter_map(Argument::block));
                         pending.extend(&call.body);
                     }
@@ -207,10 +211,11 @@ impl Model<'_> {
                 .filter(|each| each.kind == BranchKind::Enclosing);
             branches.last().map(|branch| branch.span())
         };
-        let tests: Vec<_> = providers.iter().map(|guard| outermost(guard)).collect();
+        let mut tests: Vec<_> = providers.iter().map(|guard| outermost(guard)).collect();
         if tests.contains(&None) {
             return Truth::No;
         }
+        tests.extend(outermost(place).map(Some));
         let failures = self
             .run
             .failures

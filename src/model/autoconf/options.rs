@@ -7,7 +7,7 @@ use super::evaluate::Evaluator;
 use super::macros::Slot;
 use crate::model::facts::{Assignment, UserOption};
 use crate::model::logic::{Condition, Guard, InputKind, Test, Truth};
-use crate::model::value::Value;
+use crate::model::value::{Value, Word};
 use crate::project::Dialect;
 use crate::source::Span;
 
@@ -101,8 +101,8 @@ impl Evaluator<'_> {
             .guard
             .split_on_setting(is_given, span, Some(opt_in.clone()));
         switch.not_given = not_given.clone();
-        self.switch_of
-            .insert(variable.clone(), self.run.switches.len());
+        let index = self.run.switches.len();
+        self.switch_of.insert(variable.clone(), index);
         self.run.switches.push(switch);
         let value = self.read(&variable, span);
         let own = self.run.variables.entry(variable.clone()).or_default();
@@ -118,6 +118,14 @@ impl Evaluator<'_> {
         let in_action = known..self.facts.assignments.len();
         let fails_otherwise = self.under(&not_given, |this| this.action(call, Slot::IfNo));
         let holder = holder(&self.facts.assignments[known..], in_action.len(), &variable);
+        let first_assignment = self
+            .run
+            .variables
+            .get(&holder)
+            .and_then(|each| each.assigned_at);
+        if first_assignment.is_some_and(|span| call.span.contains(span)) {
+            self.holders.insert(holder.clone(), index);
+        }
         let held = self.whole_value(&holder, span);
         let alternatives = self
             .can_afford(&held)
@@ -143,14 +151,20 @@ impl Evaluator<'_> {
 
     /// The switch whose variable this is, if a user who does not give it finds that empty here.
     pub fn switch_that_empties(&mut self, name: &str, span: Span) -> Option<usize> {
-        let index = *self.switch_of.get(name)?;
+        let index = *self.switch_of.get(name).or(self.holders.get(name))?;
         let value = self.read(name, span);
         let alternatives = self
             .can_afford(&value)
             .then(|| value.alternatives(&self.guard))??;
         let not_given = &self.run.switches[index].not_given;
         let is_reached = |guard: &Guard| guard.allows(not_given.condition_beyond(guard)).is_yes();
-        let mut empty = alternatives.iter().filter(|word| word.is_empty());
+        let is_unset = |word: &&Word| match &word.pieces[..] {
+            [piece] => {
+                self.holders.contains_key(name) && self.is_initial(piece) && piece.text == name
+            }
+            pieces => pieces.is_empty(),
+        };
+        let mut empty = alternatives.iter().filter(is_unset);
         empty
             .any(|word| word.guard.is_on_by_default().is_yes() && is_reached(&word.guard))
             .then_some(index)

@@ -11,7 +11,7 @@ use crate::model::logic::{Condition, InputKind, Test};
 use crate::model::value::{Separators, Value, Word};
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::syntax::shell::{self, PartKind};
+use crate::syntax::shell::{self, PartKind, Statement};
 
 impl Evaluator<'_> {
     pub fn probe(&mut self, call: &Call, kind: ProbeKind) {
@@ -68,6 +68,33 @@ impl Evaluator<'_> {
             true => OnFailure::Action,
             false => OnFailure::Nothing,
         };
+    }
+
+    /// A test program that the script writes by itself, as in `cat >conftest.c <<EOF`.
+    pub fn written_probe(&mut self, statement: &Statement) {
+        let redirections = &statement.redirections;
+        let file = redirections.iter().find(|each| each.operator == ">");
+        let language = match file.and_then(|each| each.target.text.strip_prefix("conftest.")) {
+            Some("$ac_ext") => Some(self.language_now()),
+            extension => extension.and_then(|each| Language::of_file(&format!(".{each}"))),
+        };
+        let document = redirections.iter().find_map(|each| each.document.as_ref());
+        let (Some(document), Some(_)) = (document, language) else {
+            return;
+        };
+        let program = self.source_text(document).single(&self.guard);
+        self.facts.probes.push(Probe {
+            kind: ProbeKind::Compile,
+            command: "cat".into(),
+            statement: statement.span,
+            dialect: Dialect::Autoconf,
+            subjects: Vec::new(),
+            program,
+            language,
+            result: None,
+            on_failure: OnFailure::Nothing,
+            guard: self.guard.clone(),
+        });
     }
 
     fn language_now(&self) -> Language {

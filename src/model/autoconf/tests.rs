@@ -172,3 +172,53 @@ fn runaway_input_ends() {
         thread.spawn(check).unwrap().join().unwrap();
     }
 }
+
+/// The real-tool tier checks that `expected.txt` is what `autoconf --trace` prints.
+#[test]
+fn calls_and_their_arguments_agree_with_autoconfs_trace() {
+    let plain = |line: &str| line.replace(' ', "");
+    let mut expected: Vec<_> = include_str!("../../../tests/trace/expected.txt")
+        .lines()
+        .map(plain)
+        .collect();
+    with(include_str!("../../../tests/trace/input.ac"), |model, _| {
+        let mut found = Vec::new();
+        let run = model.run.invocations.iter().enumerate();
+        let placed =
+            run.map(|(index, each)| (&each.call, &model.chain(Some(index)).last().unwrap().1.call));
+        let in_words = model
+            .calls
+            .iter()
+            .filter(|call| call.text(0) == Some("T_IN_STRING"));
+        for (call, outermost) in placed.chain(in_words.map(|call| (call, call))) {
+            if call.name == "AC_DEFINE" {
+                let span = outermost.span;
+                let line = model
+                    .project
+                    .source_of(span)
+                    .position(span.start as usize)
+                    .line;
+                let arguments =
+                    Vec::from_iter((0..3).map(|index| call.text(index).unwrap_or_default()));
+                found.push(plain(&format!("{line}|{}", arguments.join("|"))));
+            }
+        }
+        found.sort();
+        expected.sort();
+        assert_eq!(found, expected);
+    });
+}
+
+#[test]
+fn a_program_in_a_here_document_is_a_probe() {
+    with(
+        "cat >conftest.c <<EOF\nmain() { int a[[2]]; }\nEOF\ncat >notes.c <<EOF\nx\nEOF",
+        |_, facts| {
+            let programs = facts
+                .probes
+                .iter()
+                .map(|probe| probe.program.as_ref().unwrap().pattern());
+            assert_eq!(Vec::from_iter(programs), ["main() { int a[2]; }\n"]);
+        },
+    );
+}

@@ -4,7 +4,7 @@ use super::Variable;
 use super::evaluate::Evaluator;
 use crate::model::facts::{self, AssignmentKind};
 use crate::model::logic::Guard;
-use crate::model::value::{self, PieceKind, Separators, Value};
+use crate::model::value::{self, Piece, PieceKind, Separators, Value};
 use crate::project::Dialect;
 use crate::source::Span;
 use crate::syntax::shell::{self, HOLE, Parameter, Part, PartKind, Word};
@@ -37,6 +37,19 @@ impl Evaluator<'_> {
                 value: Value::unknown(name, span),
                 ..Variable::default()
             })
+    }
+
+    /// Whether the piece is what one of the script's own variables held before its first assignment.
+    /// Nobody sets those in the environment, so it is empty.
+    pub fn is_initial(&self, piece: &Piece) -> bool {
+        let assigned_at = self
+            .run
+            .variables
+            .get(&piece.text)
+            .and_then(|each| each.assigned_at);
+        piece.kind == PieceKind::Unknown
+            && assigned_at == Some(piece.span)
+            && !self.unknown_variables.contains(&piece.text)
     }
 
     /// What the variable holds in every branch.
