@@ -168,8 +168,8 @@ impl Reader<'_> {
     fn statement(&mut self, node: Node) -> Option<Statement> {
         if node.kind() == "command" && !node.has_error() {
             let token = &self.tokens[self.first_token(node)];
-            // The grammar takes a reserved word that is out of place for a command's name.
-            if is_reserved(token.text()) {
+            // The grammar accepts `a (b)`, and a reserved word that is out of place.
+            if node.child_count() > 1 || is_reserved(token.text()) {
                 let problem = Problem::not_understood(token.span, NOT_PARSED);
                 self.problems.push(problem);
                 return None;

@@ -137,6 +137,7 @@ fn broken_scripts_are_problems() {
         "a 'b",
         "a $(b",
         "a; ; b",
+        "a (b)",
         "cat <<E\nb",
         "fi",
     ] {
