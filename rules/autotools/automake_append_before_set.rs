@@ -1,6 +1,7 @@
 use rustc_hash::FxHashSet;
 
 use crate::model::autoconf;
+use crate::project::paths;
 use crate::rules::prelude::*;
 use crate::syntax::make::Operator;
 
@@ -37,11 +38,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             {
                 continue;
             }
-            if build
-                .autoconf
-                .as_ref()
-                .is_none_or(|script| may_be_substituted(script, name))
-            {
+            if build.autoconf.as_ref().is_none_or(|script| {
+                !is_configured(script, model.folder) || may_be_substituted(script, name)
+            }) {
                 continue;
             }
             let is_set_later = model
@@ -97,4 +96,14 @@ fn may_be_substituted(script: &autoconf::Model, name: &str) -> bool {
         || script.run.substitutions.contains(name)
         || script.mentions(name) > 0
         || script.foreign_mentions(name)
+}
+
+/// Whether the script is seen to make a file in `folder`. A `Makefile.am` elsewhere may be a fragment.
+fn is_configured(script: &autoconf::Model, folder: &str) -> bool {
+    let mut outputs = script
+        .run
+        .outputs
+        .iter()
+        .filter_map(|output| paths::join(script.folder, &output.path));
+    outputs.any(|path| paths::parent(&path) == folder)
 }

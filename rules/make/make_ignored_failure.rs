@@ -172,7 +172,8 @@ impl<'m> Line<'m, '_> {
             Some(path) => model.is_top && !path.is_empty() && !model.project.exists(&path).is_yes(),
             None => folder.pieces.iter().any(|piece| piece.text == "DESTDIR"),
         };
-        let folders = self.folders(cd);
+        let mut folders = self.folders(cd);
+        folders.retain(is_absent);
         let is_inside = |word: &Word| {
             folders
                 .iter()
@@ -181,7 +182,7 @@ impl<'m> Line<'m, '_> {
         let mut commands = model
             .recipe_of(self.rule)
             .flat_map(|recipe| model.invocations(model.shell_text(recipe)));
-        folders.iter().any(is_absent)
+        !folders.is_empty()
             && !self.rule.prerequisites().iter().any(is_inside)
             && !commands.any(|command| {
                 matches!(

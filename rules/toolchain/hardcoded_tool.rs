@@ -3,6 +3,7 @@ use std::cell::LazyCell;
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
+use crate::model::autoconf;
 use crate::model::make::{Invocation, Model, Recipe};
 use crate::rules::prelude::*;
 use crate::source::Span;
@@ -11,7 +12,7 @@ pub static RULE: Rule = Rule {
     id: "hardcoded-tool",
     level: Level::Warning,
     group: Group::Packaging,
-    dialects: &[Dialect::Make, Dialect::Automake],
+    dialects: &[Dialect::Autoconf, Dialect::Make, Dialect::Automake],
     manual: include_str!("hardcoded_tool.md"),
     check,
 };
@@ -29,6 +30,9 @@ const TOOLS: [(&str, &str, bool); 8] = [
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(script) = &build.autoconf {
+        in_configure(build, script, findings);
+    }
     for model in &build.makefiles {
         let names_a_tool = |text: &str| {
             text.split([' ', '\t', '\n', '@', '`', '(', ';', '&'])
@@ -56,6 +60,34 @@ fn report(span: Span, tool: &str, variable: &str) -> Finding {
         format!("a literal `{tool}` ignores the `{variable}` that the user passes"),
     )
     .label("a cross build gets the build machine's tool")
+}
+
+fn in_configure(build: &Build, script: &autoconf::Model, findings: &mut Vec<Finding>) {
+    let is_in_script = |span: Span| script.files.contains(&span.file);
+    for command in build
+        .facts
+        .commands
+        .iter()
+        .filter(|command| command.name == "pkg-config" && is_in_script(command.span))
+    {
+        let span = command.span;
+        let has_run = |earlier: &&autoconf::Invocation| {
+            let call = &earlier.call;
+            call.name == "PKG_PROG_PKG_CONFIG"
+                && call.span.file == span.file
+                && call.span < span
+                && command.guard.implies(&earlier.guard).is_yes()
+        };
+        let finding = report(span, "pkg-config", "PKG_CONFIG");
+        findings.push(match script.run.invocations.iter().find(has_run) {
+            Some(_) if build.text(span) == "pkg-config" => finding.fix(Fix::new(
+                Safety::Safe,
+                "write `$PKG_CONFIG`",
+                [Edit::replace(span, "$PKG_CONFIG")],
+            )),
+            _ => finding.help("call `PKG_PROG_PKG_CONFIG` first, and write `$PKG_CONFIG`"),
+        });
+    }
 }
 
 fn in_recipe<'a>(

@@ -283,6 +283,12 @@ impl Project {
         !self.scope.excludes(self.path(file)) && self.is_own(file)
     }
 
+    /// Whether the user named a file whose name suggests no dialect.
+    pub fn names_unknown_files(&self) -> bool {
+        let mut all = self.listing().all();
+        all.any(|(_, entry)| entry.dialect.is_none() && self.scope.names(&entry.path))
+    }
+
     /// Whether the user asked for a file that is, or may be included as, one of `dialect`.
     pub fn may_report(&self, dialect: Dialect) -> bool {
         self.listing().all().any(|(_, entry)| match entry.dialect {

@@ -166,9 +166,15 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     let mut own = project.own_files(Dialect::Make);
     own.retain(|&file| files.dialect(file) == Dialect::Make);
     own.extend(files.automake_files_of(None));
-    let (tops, mut others): (Vec<_>, Vec<_>) = own
+    let (mut tops, mut others): (Vec<_>, Vec<_>) = own
         .into_iter()
         .partition(|&file| is_top(project.path(file)));
+    // Makefiles that are not reported on matter only as the includers of files that are.
+    let is_reported = |file: &FileId| project.is_reported(*file);
+    if !others.iter().any(is_reported) && !project.names_unknown_files() {
+        tops.retain(is_reported);
+        others.clear();
+    }
     let included = files.evaluate_all(&tops, true);
     others.retain(|file| !included.contains(file));
 
