@@ -91,16 +91,19 @@ fn pre_commit_runs_both_hooks() {
     let script = "git init -q; git add .; pre-commit try-repo \"$CHECKOUT\" --all-files";
     let run = run(&folder, &[&tools::prefix("python").join("bin")], script);
     assert_eq!(run.code, 1, "{}{}", run.stdout, run.stderr);
-    let (fixing, checking) = run
-        .stdout
-        .split_once("- hook id: buildlint\n")
-        .expect(&run.stdout);
+    // The hooks run in the order of their ids.
+    let outputs = run.stdout.split_once("- hook id: buildlint-fix\n");
+    let (checking, fixing) = outputs.expect(&run.stdout);
+    assert!(
+        checking.contains("error[nvtx-windows-library]"),
+        "{checking}"
+    );
+    assert!(checking.contains("error[syntax-error]"), "{checking}");
     assert!(
         fixing.contains("files were modified by this hook"),
         "{fixing}"
     );
     assert!(!folder.read("lib/flags.mk").contains("64_1"));
-    assert!(checking.contains("error[syntax-error]"), "{checking}");
     assert!(!run.stdout.contains("notes.txt"), "{}", run.stdout);
 }
 

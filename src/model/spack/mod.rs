@@ -18,14 +18,13 @@ use rayon::prelude::*;
 
 pub use conditions::BareString;
 pub use recipe::{Class, Declaration, Recipe};
-pub use repository::Inheritance;
 pub use uses::{Failure, VariantUse};
 
 use super::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::python::{self, Kind, Node};
-use repository::Repository;
+use repository::{Inheritance, Repository};
 
 /// One recipe. Other files are read only when a question needs them.
 pub struct Model<'a> {
@@ -110,29 +109,37 @@ fn read_recipe(project: &Project, repository: &Repository, file: FileId, visitor
 
 pub fn statements(source: &Source) -> Vec<Span> {
     let module = python::parse(source);
+    let is_statement = |parent: &Node, child: &Node| {
+        let kinds = (parent.kind, child.kind);
+        matches!(
+            kinds,
+            (Kind::Block | Kind::Decorated, _) | (Kind::If, Kind::If)
+        )
+    };
     let mut spans = Vec::new();
-    for node in module.body.descendants() {
-        let is_clause = |child: &&Node| matches!((node.kind, child.kind), (Kind::If, Kind::If));
-        let holds_statements = matches!(node.kind, Kind::Block | Kind::Decorated);
-        let children = node.children.iter();
-        for statement in children.filter(|child| holds_statements || is_clause(child)) {
-            let mut parts = statement.children.iter();
-            let header = parts
-                .by_ref()
-                .take_while(|part| part.kind != Kind::Block)
-                .last();
-            let has_block = statement
-                .children
-                .iter()
-                .any(|part| part.kind == Kind::Block);
-            spans.push(match (statement.kind, header) {
-                (Kind::Decorated, _) => source.lines(statement.span.before()),
-                _ if !has_block => statement.span,
-                (_, Some(last)) => statement.span.to(last.span),
-                (_, None) => source.lines(statement.span.before()),
-            });
-        }
+    for parent in module.body.descendants() {
+        let statements = parent
+            .children
+            .iter()
+            .filter(|child| is_statement(parent, child));
+        spans.extend(statements.map(header));
     }
     spans.sort_unstable();
     spans
+}
+
+/// A statement without its blocks. Of a decorated one, up to the end of the first decorator.
+fn header(statement: &Node) -> Span {
+    let parts = &statement.children;
+    let length = match statement.kind {
+        Kind::Decorated => Some(1),
+        _ => parts.iter().position(|part| part.kind == Kind::Block),
+    };
+    let Some(length) = length else {
+        return statement.span;
+    };
+    let last = parts.iter().take(length).next_back();
+    statement
+        .span
+        .to(last.map_or(statement.span.before(), |last| last.span))
 }

@@ -210,12 +210,15 @@ impl Reader<'_> {
             return;
         };
         context.add_arguments(call.arguments());
-        let lines = self.source.slice(self.source.lines(call.span));
+        let (text, blanks) = (self.source.text(), [' ', '\t']);
+        let before = text[..call.span.start as usize].trim_end_matches(blanks);
+        let after = text[call.span.end as usize..].trim_start_matches(blanks);
+        let has_own_lines = before.ends_with('\n') && (after.is_empty() || after.starts_with('\n'));
         declarations.push(Declaration {
             name: subject.into(),
             span,
             statement: call.span,
-            is_removable: context.has_siblings && lines.trim().len() == call.text.len(),
+            is_removable: context.has_siblings && has_own_lines,
             condition: context.condition,
             settings: context.settings,
         });

@@ -13,7 +13,7 @@ use crate::source::FileId;
 use crate::syntax::python;
 
 /// With more ancestors than this, as in a cycle, a package's variants are unknown.
-const ANCESTOR_LIMIT: usize = 64;
+const ANCESTOR_LIMIT: usize = 100;
 
 /// What the recipes of one run share.
 #[derive(Default)]
@@ -78,7 +78,7 @@ impl Repository {
         class: &Class,
         found: &mut Inheritance,
     ) -> Option<()> {
-        found.ancestors += 1;
+        found.ancestors += class.bases.len();
         if !recipe.is_understood || found.ancestors > ANCESTOR_LIMIT {
             return None;
         }

@@ -64,10 +64,11 @@ pub(super) fn own_variants(spec: &str) -> Vec<Range<usize>> {
             if !after.starts_with("==") {
                 names.push(start..start + name.len());
             }
-            if after.contains(['"', '\'']) {
+            let (value, others) = after.split_once(' ').unwrap_or((after, ""));
+            if value.contains(['"', '\'']) {
                 break;
             }
-            after.trim_start_matches(|letter: char| !letter.is_whitespace())
+            others
         } else {
             return Vec::new();
         }

@@ -1,4 +1,4 @@
-//! Reads the statements that need no grammar: names, literals, lists and calls of them.
+//! Reads the statements that need no grammar: imports, and names, literals, lists and calls.
 
 use super::condense::string_end;
 use super::{Kind, Node};
@@ -15,7 +15,10 @@ pub(super) fn statement(source: &Source, start: usize) -> Option<(Node<'_>, usiz
         at: start,
         brackets: 0,
     };
-    let mut node = reader.value(0)?;
+    let mut node = match source.text()[start..].starts_with("from ") {
+        true => reader.import()?,
+        false => reader.value(0)?,
+    };
     if node.kind == Kind::Name && reader.take(b'=') {
         let value = reader.value(0)?;
         node = reader.node(Kind::Assignment, start, vec![node, value]);
@@ -85,17 +88,48 @@ impl<'a> Reader<'a> {
         while depth < DEPTH_LIMIT && node.kind != Kind::Constant {
             depth += 1;
             let (kind, part) = if self.take(b'.') {
-                (Kind::Attribute, self.word()?)
+                (Kind::Attribute, self.name()?)
             } else if self.peek() == Some(b'(') {
                 let opening = self.at;
                 let arguments = self.items(depth, true)?;
                 (Kind::Call, self.token(Kind::Arguments, opening, arguments))
+            } else if self.take(b'[') {
+                let key = self.value(depth).filter(|_| self.take(b']'))?;
+                node = self.token(Kind::Subscript, start, vec![node, key]);
+                continue;
             } else {
                 break;
             };
             node = self.node(kind, start, vec![node, part]);
         }
         Some(node)
+    }
+
+    /// `from a.b import c, d` or `from a.b import *`.
+    fn import(&mut self) -> Option<Node<'a>> {
+        let start = self.at;
+        self.at += "from ".len();
+        let module = self.name()?.span.start as usize;
+        while self.bytes.get(self.at) == Some(&b'.') {
+            self.at += 1;
+            self.name()?;
+        }
+        let mut parts = vec![self.token(Kind::Name, module, Vec::new())];
+        let rest = self.bytes[self.at..].strip_prefix(b" import ")?;
+        self.at = self.bytes.len() - rest.len();
+        if self.take(b'*') {
+            parts.push(self.token(Kind::Wildcard, self.at - 1, Vec::new()));
+        } else {
+            parts.push(self.name()?);
+            while self.take(b',') {
+                parts.push(self.name()?);
+            }
+        }
+        Some(self.node(Kind::ImportFrom, start, parts))
+    }
+
+    fn name(&mut self) -> Option<Node<'a>> {
+        self.word().filter(|word| word.kind == Kind::Name)
     }
 
     fn word(&mut self) -> Option<Node<'a>> {

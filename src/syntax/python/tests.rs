@@ -3,6 +3,7 @@ use crate::syntax::ProblemKind;
 
 const RECIPE: &str = r#"# A comment with a ' quote
 from spack.package import *
+from spack_repo.site.tools import Three, four
 from ..base import One, Two as Other
 
 class Démo(CMakePackage, cuda.CudaPackage):
@@ -25,7 +26,7 @@ class Démo(CMakePackage, cuda.CudaPackage):
     def check(self, spec: Spec = None) -> bool:
         if "+a" not in spec and \
                 x == 1.5:
-            self.args.append("-a").b
+            self.args.append("-a", spec["b"].prefix).b
         elif (x):  # why
             return ("b")
         else: make()
