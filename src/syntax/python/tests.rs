@@ -73,7 +73,7 @@ fn plain_statements_read_as_the_grammar_reads_them() {
         let mut letters = Vec::from_iter(RECIPE.chars());
         for _ in 0..round % 3 {
             let at = random.usize(..letters.len());
-            match random.choice("()[],.=\"'#\\é1x".chars()) {
+            match random.choice(Vec::from_iter("()[],.=\"'#\\é1x".chars())) {
                 Some(letter) if random.bool() => letters.insert(at, letter),
                 _ => drop(letters.remove(at)),
             }
