@@ -31,7 +31,7 @@ const REQUIREMENTS: [Requirement; 2] = [
                 .project
                 .source(file)
                 .is_some_and(|each| each.text().contains("PKG_")),
-            (Role::Unknown, None) => !["AC_", "AM_", "AS_", "LT_", "m4_"]
+            (Role::Unknown, None) => !["AC_", "AM_", "AS_", "AX_CXX_", "LT_", "m4_"]
                 .iter()
                 .any(|p| call.name.starts_with(p)),
             _ => call.name.starts_with("AM_PATH_G") || call.variable(0) == Some("PKG_CONFIG"),

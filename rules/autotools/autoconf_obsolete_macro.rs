@@ -52,7 +52,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 (Some(new), ..) => {
                     let edit = Edit::replace(call.name_span, new.clone());
                     let keeps_arguments = !has_arguments || !new.contains('(');
-                    let fix = Fix::new(Safety::Safe, format!("write `{new}`"), [edit]);
+                    // A bundled copy of the old macro's package may not have the new name.
+                    let safety = Safety::safe_if(call.foreign_file.is_none());
+                    let fix = Fix::new(safety, format!("write `{new}`"), [edit]);
                     Some(finding().fix(keeps_arguments.then_some(fix)))
                 }
                 (_, Some(new), _) => Some(match rewrite(build, call, new) {
@@ -82,6 +84,15 @@ fn rewrite(build: &Build, call: &Call, new: &str) -> Option<Fix> {
     };
     let parts = texts.iter().map(quoted).collect::<Option<Vec<_>>>()?;
     let span = call.name_span.to(texts.last()?.span);
-    let edit = Edit::replace(span, format!("{new}([{wrapper}({})]", parts.join(", ")));
+    let separator = match texts {
+        [first, second] if first.span.end < second.span.start => {
+            build.text(first.span.after().to(second.span.before()))
+        }
+        _ => ",",
+    };
+    let edit = Edit::replace(
+        span,
+        format!("{new}([{wrapper}({})]", parts.join(separator)),
+    );
     Some(Fix::new(Safety::Unsafe, format!("use `{new}`"), [edit]))
 }

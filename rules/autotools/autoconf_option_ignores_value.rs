@@ -43,13 +43,17 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
     let action = call.argument(Slot::IfYes)?;
     let block = action.block().filter(|block| block.problems.is_empty())?;
     let mut assignments = Vec::new();
-    let (mut defines, mut is_unclear) = (false, false);
+    let mut calls = block.body.iter().filter_map(|each| model.call_of(each));
+    let (mut has_other_effect, mut is_unclear) =
+        (false, calls.any(|each| each.role() == Role::Fatal));
     model.walk(
         block,
         &mut |statement| match (model.call_of(statement), statement.simple()) {
             (Some(inner), _) => {
-                defines |= inner.name.starts_with("AC_DEFINE");
-                is_unclear |= matches!(inner.role(), Role::Unknown | Role::Fatal | Role::Undecided);
+                has_other_effect |= inner.name.starts_with("AC_DEFINE")
+                    || matches!(inner.role(), Role::Probe(_))
+                    || inner.name == "AC_SUBST" && inner.word(1).is_some();
+                is_unclear |= matches!(inner.role(), Role::Unknown | Role::Undecided);
             }
             (None, Some(simple)) => {
                 assignments.extend(&simple.assignments);
@@ -68,7 +72,7 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
     let reads_variable =
         readings(&switch.variable).any(|each| !overwrites || is_inside(each.invocation));
     let is_exported = !overwrites && model.run.substitutions.contains(&switch.variable);
-    let has_effect = defines || !assignments.is_empty();
+    let has_effect = has_other_effect || !assignments.is_empty();
     if is_unclear || reads_variable || is_exported || !has_effect {
         return None;
     }
@@ -77,7 +81,7 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
         .label("this runs for both, and never looks at the value")
         .related(call.name_span, "the option is declared here");
     let fix = match assignments[..] {
-        [only] if !defines => fix(call, switch, action, only),
+        [only] if !has_other_effect => fix(call, switch, action, only),
         _ => None,
     };
     let help = format!("test `${}` in the action", switch.kind.value_variable());

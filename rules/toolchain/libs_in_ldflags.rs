@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::model::autoconf::{FlagChange, Model};
 use crate::model::facts::{Link, LinkForm};
 use crate::model::logic::Platform;
-use crate::model::value::Separators;
+use crate::model::value::{PieceKind, Separators};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -45,6 +45,7 @@ fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         .filter(|change| change.name == "LDFLAGS")
     {
         let Some(links) = by_statement.remove(&change.statement) else {
+            findings.extend(package_libraries(change));
             continue;
         };
         let overrides = ["-no-as-needed", "-whole-archive"];
@@ -74,6 +75,26 @@ fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
             None => finding.help("add libraries to `LIBS`"),
         });
     }
+}
+
+/// What `PKG_CHECK_MODULES` or a `--libs` query has found. For a probe, its `-L` may be all that is wanted.
+fn package_libraries(change: &FlagChange) -> Option<Finding> {
+    let are_libraries = |text: &str| {
+        text.ends_with("_LIBS") || text.contains("--libs") && !text.contains("--libs-only-")
+    };
+    let is_lasting = !change.is_ever_undone && change.guard.can_run_on(&Platform::Linux).is_yes();
+    change
+        .added
+        .find_piece(&mut |piece| piece.kind == PieceKind::Unknown && are_libraries(&piece.text))
+        .filter(|_| is_lasting)?;
+    Some(
+        Finding::new(
+            change.statement,
+            "a package's libraries in `LDFLAGS` come before the objects that need them",
+        )
+        .label("a static library, or any with `--as-needed`, is then left out")
+        .help("add libraries to `LIBS`"),
+    )
 }
 
 fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<Fix> {

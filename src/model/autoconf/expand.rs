@@ -260,10 +260,7 @@ impl<'a> Expander<'a> {
         }
         self.expanded.insert(site.name.into());
         let mut call = self.read_call(site, signature.unwrap_or(Signature::unknown()));
-        call.foreign_file = self
-            .library
-            .find(site.name, self.folder)
-            .filter(|_| signature.is_none());
+        call.foreign_file = self.library.find(site.name, self.folder);
         self.push_call(call, output);
         signature.is_some() || site.is_statement
     }
