@@ -12,6 +12,8 @@ mod fix;
 pub mod fuzzing;
 mod git;
 mod lsp;
+mod github;
+mod introduced;
 mod model;
 mod project;
 mod report;

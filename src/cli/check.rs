@@ -1,19 +1,22 @@
 //! `buildlint check`.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
 
 use super::output::{self, FailOn};
-use super::{Exit, progress};
+use super::{Exit, progress, workflow};
 use crate::baseline::Baseline;
 use crate::engine::{self, Report};
 use crate::fix;
+use crate::git::Snapshot;
+use crate::introduced::Introduced;
 use crate::project::Overlay;
 use crate::report::terminal::one_line;
-use crate::report::{count, json, statistics, text};
-use crate::workspace::Request;
+use crate::report::{count, gitlab, json, sarif, statistics, text};
+use crate::workspace::{Request, Workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -25,6 +28,9 @@ pub struct Arguments {
     /// The lowest level that makes the run exit 1
     #[arg(long, value_enum, default_value_t, value_name = "LEVEL")]
     fail_on: FailOn,
+    /// Report only what was introduced since the merge base with this revision, committed or not
+    #[arg(long, value_name = "REV", conflicts_with = "write_baseline")]
+    changed_since: Option<String>,
     /// Count the findings of each rule, in place of listing them
     #[arg(long)]
     statistics: bool,
@@ -38,16 +44,26 @@ enum Format {
     #[default]
     Text,
     Json,
+    /// SARIF 2.1.0, for code scanning
+    Sarif,
+    /// Annotations and a step summary, for GitHub Actions
+    Github,
+    /// A Code Quality report, for GitLab
+    Gitlab,
 }
 
 pub fn run(mut arguments: Arguments) -> Result<Exit> {
     arguments.request.no_baseline |= arguments.write_baseline.is_some();
     let workspaces = arguments.request.open()?;
-    let reports: Vec<_> = progress::during(&workspaces, || {
-        let check = |workspace| engine::check(workspace, &Overlay::new());
+    let parts: Result<Vec<_>> = progress::during(&workspaces, || {
+        let check = |workspace| check(workspace, arguments.changed_since.as_deref());
         workspaces.par_iter().map(check).collect()
     });
-    let report = Report::merge(reports);
+    let Introduced {
+        report,
+        changed_lines,
+        ..
+    } = Introduced::merge(parts?);
     if let Some(path) = &arguments.write_baseline {
         return write_baseline(&report, path);
     }
@@ -59,10 +75,40 @@ pub fn run(mut arguments: Arguments) -> Result<Exit> {
             statistics::write(&report, out)?;
             writeln!(out, "{}", text::summary(&report))
         })?,
-        (Format::Text, false) => output::print_text(&report)?,
+        (Format::Text, false) => workflow::quoted(|| output::print_text(&report))?,
         (Format::Json, false) => output::print(|out| json::write(&report, out))?,
+        (Format::Sarif, false) => print_sarif(&report)?,
+        (Format::Gitlab, false) => output::print(|out| gitlab::write(&report, out))?,
+        (Format::Github, false) => {
+            let remark = workflow::annotate(&report, &changed_lines)?;
+            workflow::publish(&report, remark.as_slice(), &[])?;
+        }
     }
     Ok(output::conclude(&report, arguments.fail_on))
+}
+
+/// With no revision to compare with, every finding counts as introduced.
+fn check(workspace: &Workspace, since: Option<&str>) -> Result<Introduced> {
+    let Some(revision) = since else {
+        return Ok(Introduced {
+            report: engine::check(workspace, &Overlay::new()),
+            ..Introduced::default()
+        });
+    };
+    let earlier = Arc::new(Snapshot::at_merge_base(workspace, revision)?);
+    let introduced = Introduced::since(workspace, earlier.clone(), |_| false)?;
+    earlier.require_complete()?;
+    Ok(introduced)
+}
+
+fn print_sarif(report: &Report) -> Result<()> {
+    let limit = sarif::RESULT_LIMIT;
+    if report.diagnostics.len() > limit {
+        output::remark(&format!(
+            "code scanning takes {limit} findings, so the rest are left out"
+        ));
+    }
+    output::print(|out| sarif::write(report, out))
 }
 
 fn write_baseline(report: &Report, path: &Path) -> Result<Exit> {

@@ -1,16 +1,15 @@
 //! `buildlint fix`.
 
-use std::io::{self, IsTerminal};
-
 use anyhow::Result;
 
 use super::output::{self, FailOn};
-use super::{Exit, progress};
+use super::series::Job;
+use super::{Exit, progress, pull_request, workflow};
 use crate::engine::{Diagnostic, Report};
 use crate::finding::Safety;
 use crate::fix::{self, Change};
 use crate::project::Overlay;
-use crate::report::terminal::{one_line, printable};
+use crate::report::terminal::one_line;
 use crate::report::{count, text};
 use crate::workspace::Request;
 
@@ -22,8 +21,22 @@ pub struct Arguments {
     #[arg(long)]
     unsafe_fixes: bool,
     /// Print the fixes as a diff for `git apply`, and change no file
-    #[arg(long)]
+    #[arg(long, group = "mode")]
     diff: bool,
+    /// Print a commit for each rule, for `git am`, and change no file
+    #[arg(long, group = "mode")]
+    patch: bool,
+    /// Make a commit for each rule
+    #[arg(long, group = "mode")]
+    commit: bool,
+    /// Open or update a pull request on GitHub, with a commit for each rule, and change no file
+    #[arg(long, group = "mode")]
+    pr: bool,
+    #[command(flatten)]
+    pull_request: pull_request::Arguments,
+    /// Keep a rule's fixes only if this shell command passes with them
+    #[arg(long, value_name = "COMMAND")]
+    verify: Option<String>,
     /// Say what would be done, and change nothing
     #[arg(long)]
     dry_run: bool,
@@ -35,18 +48,20 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Exit> {
     let workspaces = arguments.request.open()?;
     let limit = Safety::safe_if(!arguments.unsafe_fixes);
-    let (mut changes, mut applied, mut reports) = (Vec::new(), Vec::new(), Vec::new());
-    progress::during(&workspaces, || {
-        for workspace in &workspaces {
-            let outcome = fix::settle(workspace, Overlay::new(), &|each| {
-                fix::is_within(each, limit)
-            });
-            changes.extend(fix::changes(workspace, &outcome));
-            applied.extend(outcome.applied);
-            reports.push(outcome.report);
-        }
-    });
-    let report = Report::merge(reports);
+    let job = Job {
+        workspaces: &workspaces,
+        limit,
+        verify: arguments.verify.as_deref(),
+        is_dry_run: arguments.dry_run,
+    };
+    if arguments.pr {
+        return pull_request::run(arguments.pull_request, &job, arguments.fail_on);
+    } else if arguments.commit {
+        return job.commit(arguments.fail_on);
+    } else if arguments.patch {
+        return job.patch(arguments.fail_on);
+    }
+    let (changes, mut applied, report) = settle(&job)?;
     let is_preview = arguments.diff || arguments.dry_run;
     if !is_preview {
         fix::write(&changes)?;
@@ -55,12 +70,11 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         print_diff(&changes)?;
         output::note(&format!("After these fixes: {}", text::summary(&report)));
     } else {
-        print_applied(
-            &mut applied,
-            &changes,
-            if is_preview { "Would fix" } else { "Fixed" },
-        )?;
-        output::print_text(&report)?;
+        let verb = if is_preview { "Would fix" } else { "Fixed" };
+        workflow::quoted(|| {
+            print_applied(&mut applied, &changes, verb)?;
+            output::print_text(&report)
+        })?;
     }
     let would_change = is_preview && !changes.is_empty();
     let least = if would_change {
@@ -69,6 +83,28 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
         Exit::Clean
     };
     Ok(output::conclude(&report, arguments.fail_on).max(least))
+}
+
+/// The changes, the findings that they fix, and what is left.
+fn settle(job: &Job) -> Result<(Vec<Change>, Vec<Diagnostic>, Report)> {
+    // Going rule by rule costs more checks, so it is done only where a rule may be dropped.
+    if job.verify.is_some() {
+        let series = job.series(|_| true)?;
+        let applied = series.applied().cloned().collect();
+        return Ok((series.changes, applied, series.report));
+    }
+    let (mut changes, mut applied, mut reports) = (Vec::new(), Vec::new(), Vec::new());
+    progress::during(job.workspaces, || {
+        for workspace in job.workspaces {
+            let outcome = fix::settle(workspace, Overlay::new(), &|each| {
+                fix::is_within(each, job.limit)
+            });
+            changes.extend(fix::changes(workspace, &outcome));
+            applied.extend(outcome.applied);
+            reports.push(outcome.report);
+        }
+    });
+    Ok((changes, applied, Report::merge(reports)))
 }
 
 fn print_applied(applied: &mut [Diagnostic], changes: &[Change], verb: &str) -> Result<()> {
@@ -112,9 +148,5 @@ fn print_diff(changes: &[Change]) -> Result<()> {
     if is_from_root {
         output::note("note: the diff's paths are relative to the project's root");
     }
-    if io::stdout().is_terminal() {
-        let text = String::from_utf8_lossy(&diff).replace("\r\n", "\n");
-        diff = printable(&text).as_bytes().to_vec();
-    }
-    output::print(|output| output.write_all(&diff))
+    output::print_patch(diff)
 }

@@ -5,6 +5,10 @@ mod check;
 mod fix;
 mod output;
 mod progress;
+mod pull_request;
+mod review;
+mod series;
+mod workflow;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -34,6 +38,8 @@ enum Command {
     Check(check::Arguments),
     /// Repair what breaks
     Fix(fix::Arguments),
+    /// Review what a pull request on GitHub introduced, with suggestions
+    Review(review::Arguments),
     /// List the rules
     Rules(catalogue::Arguments),
     /// Print a rule's manual
@@ -89,6 +95,7 @@ fn dispatch(command: Command) -> Result<Exit> {
     match command {
         Command::Check(arguments) => return check::run(arguments),
         Command::Fix(arguments) => return fix::run(arguments),
+        Command::Review(arguments) => return review::run(arguments),
         Command::Rules(arguments) => catalogue::list(&arguments)?,
         Command::Explain { rule } => catalogue::explain(&rule)?,
         Command::Lsp { .. } => {

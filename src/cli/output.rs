@@ -1,6 +1,6 @@
 //! Results go to standard output, and everything else to standard error.
 
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use annotate_snippets::Renderer;
 use anyhow::{Context, Result};
@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use super::Exit;
 use crate::engine::{Report, Status};
 use crate::finding::Level;
-use crate::report::terminal::one_line;
+use crate::report::terminal::{one_line, printable};
 use crate::report::text;
 
 /// The lowest level that makes a run exit 1.
@@ -31,8 +31,30 @@ pub fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()>
 
 /// `line` must be printable already.
 pub fn note(line: &str) {
-    // With standard error closed there is nowhere to say so.
-    let _ = writeln!(io::stderr(), "{line}");
+    for line in line.split('\n') {
+        // GitHub's runner takes commands from standard error too.
+        let guard = if line.trim_start().starts_with("::") {
+            "> "
+        } else {
+            ""
+        };
+        // With standard error closed there is nowhere to say so.
+        let _ = writeln!(io::stderr(), "{guard}{}", line.replace("##[", "## ["));
+    }
+}
+
+/// A note that may hold any text.
+pub fn remark(text: &str) {
+    note(&format!("note: {}", one_line(text)));
+}
+
+/// Prints a diff byte for byte, unless a terminal would obey what it holds.
+pub fn print_patch(mut patch: Vec<u8>) -> Result<()> {
+    if io::stdout().is_terminal() {
+        let text = String::from_utf8_lossy(&patch).replace("\r\n", "\n");
+        patch = printable(&text).as_bytes().to_vec();
+    }
+    print(|output| output.write_all(&patch))
 }
 
 /// Prints the findings as text, with their summary.

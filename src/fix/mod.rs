@@ -2,12 +2,16 @@
 
 mod changes;
 mod edits;
+mod series;
+mod verification;
 mod writing;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use changes::{Change, changes};
 pub use edits::apply;
+pub use series::{Candidates, Series, Step};
+pub use verification::Verifier;
 pub use writing::{write, write_new};
 
 use crate::engine::{self, Diagnostic, Report};

@@ -59,7 +59,8 @@ pub fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
 
 /// JSON lets DEL and the C1 controls stand unescaped, and a terminal would obey them.
 pub fn write_document(document: &impl Serialize, output: &mut dyn Write) -> io::Result<()> {
-    let text = serde_json::to_string_pretty(document)?;
+    // In a workflow's log, GitHub's runner would obey `##[` anywhere in a line.
+    let text = serde_json::to_string_pretty(document)?.replace("##[", "#\\u0023[");
     let is_control = |character: char| ('\x7f'..='\u{9f}').contains(&character);
     let mut written = 0;
     for (at, control) in text.char_indices().filter(|&(_, each)| is_control(each)) {

@@ -1,6 +1,14 @@
 //! Reports in each format. One file for each.
 
+pub mod commit_message;
+pub mod explanation;
+pub mod fingerprint;
+pub mod github;
+pub mod gitlab;
 pub mod json;
+pub mod markdown;
+pub mod repository_paths;
+pub mod sarif;
 pub mod statistics;
 pub mod terminal;
 pub mod text;

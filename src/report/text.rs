@@ -104,6 +104,16 @@ fn patches(fix: &Repair) -> impl Iterator<Item = Snippet<'_, Patch<'_>>> {
     })
 }
 
+/// A finding without its source, for reports that show that themselves.
+pub fn plain(diagnostic: &Diagnostic) -> String {
+    let mut lines = vec![diagnostic.message.clone()];
+    lines.extend(diagnostic.label.clone());
+    lines.extend(diagnostic.help.iter().map(|help| format!("help: {help}")));
+    let fix = diagnostic.fix.iter();
+    lines.extend(fix.map(|fix| format!("help: {} ({} fix)", fix.description, fix.safety.name())));
+    lines.join("\n")
+}
+
 /// What was found, what was read, and what can be fixed.
 pub fn summary(report: &Report) -> String {
     let diagnostics = || report.diagnostics.iter();
