@@ -1,3 +1,7 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::edits::command_like;
 use crate::model::cmake::{Call, Model, is_flags_variable, knowledge};
 use crate::rules::prelude::*;
@@ -16,11 +20,15 @@ const PROBE_FLAGS: &str = "CMAKE_REQUIRED_FLAGS";
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
+    let (joins, spaced) = (
+        last_joins(model),
+        LazyCell::new(|| ending_in_a_space(build)),
+    );
     for call in model.calls_to("list").chain(model.calls_to("set")) {
-        findings.extend(as_list(build, model, call));
+        findings.extend(as_list(build, call, &joins));
     }
     for call in model.calls_to("string").chain(model.calls_to("set")) {
-        findings.extend(glued(build, call));
+        findings.extend(glued(call, &|name| spaced.contains(name)));
     }
 }
 
@@ -37,7 +45,7 @@ fn flags_variable<'c>(call: &'c Call, index: usize) -> Option<&'c str> {
     call.text(index).filter(is_pasted)
 }
 
-fn as_list(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+fn as_list(build: &Build, call: &Call, joins: &FxHashMap<&str, usize>) -> Option<Finding> {
     let arguments = &call.command.arguments[..];
     let is_list = call.name() == "list";
     let name = flags_variable(call, usize::from(is_list))?;
@@ -50,13 +58,14 @@ fn as_list(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
             .next()?,
         _ => return None,
     };
+    let whole = values.first()?.span.to(values.last()?.span);
     let given = call.arguments().filter(|(argument, value)| {
-        let is_given = values.iter().any(|it| it.span == argument.span);
+        let is_given = whole.contains(argument.span);
         // The flags of probes start empty, and no user sets them.
         is_given && !value.is_empty() && (name != PROBE_FLAGS || !value.carries(PROBE_FLAGS))
     });
     let old_count = usize::from(is_list && name != PROBE_FLAGS);
-    if given.count() + old_count < 2 || is_joined_later(model, call, name) {
+    if given.count() + old_count < 2 || joins.get(name).is_some_and(|&index| index > call.index) {
         return None;
     }
     let finding = Finding::new(
@@ -67,18 +76,49 @@ fn as_list(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     Some(finding.fix(join(build, call, values, name)))
 }
 
-fn is_joined_later(model: &Model, call: &Call, name: &str) -> bool {
-    let later = model.calls_to("string").chain(model.calls_to("list"));
-    later.filter(|other| other.index > call.index).any(|other| {
-        (other.has(";") || other.has("JOIN"))
-            && other.items().iter().any(|it| it.text() == Some(name))
-    })
+/// For each variable, the index of the last call that replaces its semicolons.
+fn last_joins<'m>(model: &'m Model) -> FxHashMap<&'m str, usize> {
+    let mut joins = FxHashMap::default();
+    let calls = model.calls_to("string").chain(model.calls_to("list"));
+    for call in calls
+        .filter(|call| call.has("JOIN") || call.command.arguments.iter().any(|it| it.text == ";"))
+    {
+        for name in call.items().iter().filter_map(|item| item.keyword()) {
+            let last = joins.entry(name).or_default();
+            *last = call.index.max(*last);
+        }
+    }
+    joins
+}
+
+/// The flags variables to which some assignment leaves a space for the next flag.
+fn ending_in_a_space<'b>(build: &'b Build) -> FxHashSet<&'b str> {
+    let assignments = build
+        .facts
+        .assignments
+        .iter()
+        .filter(|it| is_flags_variable(&it.name));
+    let spaced = assignments.filter(|it| {
+        let word = it.value.single(&it.guard);
+        word.is_some_and(|word| word.pattern().ends_with(' '))
+    });
+    spaced.map(|it| it.name.as_str()).collect()
 }
 
 fn join(build: &Build, call: &Call, values: &[Argument], name: &str) -> Option<Fix> {
     let whole = values.first()?.span.to(values.last()?.span);
     let is_simple = |it: &Argument| it.quoting != Quoting::Bracket && !it.text.contains(['"', ';']);
-    if !values.iter().all(is_simple) || build.text(whole).contains('#') {
+    // Quoting another list would keep its semicolons.
+    let has_list = call.arguments().any(|(argument, value)| {
+        let is_own = argument
+            .lone_reference()
+            .is_some_and(|it| it.variable() == Some(name));
+        !is_own
+            && value
+                .find_piece(&mut |piece| piece.text.contains(';'))
+                .is_some()
+    });
+    if has_list || !values.iter().all(is_simple) || build.text(whole).contains('#') {
         return None;
     }
     let text = Vec::from_iter(
@@ -110,7 +150,7 @@ fn join(build: &Build, call: &Call, values: &[Argument], name: &str) -> Option<F
     ))
 }
 
-fn glued(build: &Build, call: &Call) -> Option<Finding> {
+fn glued(call: &Call, ends_in_a_space: &dyn Fn(&str) -> bool) -> Option<Finding> {
     let is_string = call.name() == "string";
     let name = flags_variable(call, usize::from(is_string))
         .filter(|name| *name != PROBE_FLAGS && !name.ends_with("_INIT"))?;
@@ -130,16 +170,7 @@ fn glued(build: &Build, call: &Call) -> Option<Finding> {
         },
         _ => return None,
     };
-    let mut earlier = build
-        .facts
-        .assignments
-        .iter()
-        .filter(|it| it.name == name && it.statement != call.span());
-    if earlier.any(|it| {
-        it.value
-            .single(&it.guard)
-            .is_some_and(|word| word.pattern().ends_with(' '))
-    }) {
+    if ends_in_a_space(name) {
         return None;
     }
     let argument = call.argument_at(flag)?;

@@ -14,12 +14,12 @@ const PATH: &str = "CMAKE_MODULE_PATH";
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
-    let is_saved = || {
+    let is_saved = std::cell::LazyCell::new(|| {
         let mut others = model
             .calls_to("set")
             .filter(|call| call.text(0) != Some(PATH));
         others.any(keeps_old_value)
-    };
+    });
     let is_plain = |call: &&Call| !call.has("CACHE") && !call.has("PARENT_SCOPE");
     let sets = model.calls_to("set").filter(|call| {
         call.command
@@ -34,7 +34,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         };
         if last.text.is_empty()
             || call.guard.has_atom(|atom, _| atom.text() == Some(PATH))
-            || is_saved()
+            || *is_saved
         {
             continue;
         }

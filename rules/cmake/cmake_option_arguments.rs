@@ -27,11 +27,11 @@ fn is_on(item: &Item) -> bool {
         .is_some_and(|text| is_word(text) && constant_truth(text) == Some(true))
 }
 
+/// Whether the text says no, so that OFF is what was meant.
 fn is_off(text: &str) -> bool {
-    constant_truth(text) == Some(false)
-        || ["NONE", "DISABLE", "DISABLED", "OF"]
-            .contains(&text.trim_end_matches(',').to_ascii_uppercase().as_str())
-        || text.ends_with(',') && is_off(&text[..text.len() - 1].replace(',', " "))
+    let word = text.trim_end_matches(',').to_ascii_uppercase();
+    constant_truth(&word) == Some(false)
+        || matches!(word.as_str(), "NONE" | "DISABLE" | "DISABLED" | "OF")
 }
 
 fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {

@@ -75,31 +75,22 @@ fn asks_something_else(first: &Call, second: &Call, is_fallback: bool) -> bool {
 }
 
 fn report(build: &Build, first: &Call, second: &Call, result: &Item, is_fallback: bool) -> Finding {
-    let forget = |call: &Call| {
-        let arguments = format!("{} CACHE", build.text(check_result(call)?.origin));
-        let line = command_like(build, call.command, "unset", &arguments);
-        Some(Edit::insert_line_above(
-            build.source(call.span()),
-            call.span(),
-            &line,
-        ))
-    };
-    // In the next run, the first check would find the second one's answer in the cache.
-    let edits = forget(second)
-        .into_iter()
-        .chain(forget(first).filter(|_| !is_fallback));
     let name = result.text().unwrap_or_default();
-    let finding = Finding::new(
-        result.origin,
-        format!("`{name}` holds the answer of an earlier check, so this one is skipped"),
-    )
-    .fix(Fix::new(
-        Safety::Unsafe,
-        "forget the cached answer first",
-        edits,
-    ));
-    match first.span() == second.span() {
-        true => finding.label("the same name in every run of this line"),
-        false => finding.related(first.span(), "the earlier check"),
+    let message = format!("`{name}` holds the answer of an earlier check, so this one is skipped");
+    let finding = Finding::new(result.origin, message);
+    let arguments = format!("{} CACHE", build.text(result.origin));
+    let line = command_like(build, second.command, "unset", &arguments);
+    let edit = Edit::insert_line_above(build.source(second.span()), second.span(), &line);
+    let fix = Fix::new(Safety::Unsafe, "forget the cached answer first", [edit]);
+    if first.span() == second.span() {
+        return finding
+            .label("the same name in every run of this line")
+            .fix(fix);
+    }
+    let finding = finding.related(first.span(), "the earlier check");
+    // Otherwise later code may want either answer, and only a new name keeps both.
+    match is_fallback {
+        true => finding.fix(fix),
+        false => finding.help("give this check a variable of its own"),
     }
 }

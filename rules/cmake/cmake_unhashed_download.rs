@@ -20,16 +20,15 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         call.text(0)
             .is_some_and(|it| it == "MD5" || it.starts_with("SHA"))
     };
+    let hashing = model.calls_to("file").filter(|call| is_hashing(call));
+    let verifying_files = rustc_hash::FxHashSet::from_iter(hashing.map(|call| call.span().file));
     for call in model
         .calls_to("file")
         .filter(|call| call.text(0) == Some("DOWNLOAD"))
     {
-        let mut beside = model
-            .calls_to("file")
-            .filter(|it| it.span().file == call.span().file);
         // With no file to save to, it only tests that the address exists.
         let is_saved = call.items().get(2).is_some_and(|it| !it.is("STATUS"));
-        if is_saved && !beside.any(is_hashing) {
+        if is_saved && !verifying_files.contains(&call.span().file) {
             findings.extend(judge(
                 call,
                 call.items().get(1),

@@ -3,7 +3,7 @@
 use compact_str::format_compact;
 
 use super::Evaluator;
-use super::atoms::constant_truth;
+use super::constants::constant_truth;
 use crate::model::cmake::knowledge::{self, Policy, StandardCommand};
 use crate::model::cmake::{Item, is_identifier};
 use crate::model::logic::{Atom, Comparison, Condition, InputKind, Test, Tool, Version};

@@ -2,6 +2,7 @@
 
 mod atoms;
 mod condition;
+mod constants;
 mod files;
 mod flow;
 mod generator_expressions;
@@ -22,8 +23,8 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use atoms::constant_truth;
 pub use condition::{BINARY_OPERATORS, UNARY_OPERATORS};
+pub use constants::constant_truth;
 pub use files::source_path;
 pub use probes::check_result;
 pub use usage::is_flags_variable;

@@ -1,6 +1,7 @@
 //! Options and cache entries.
 
-use super::atoms::{Origin, constant_truth};
+use super::atoms::Origin;
+use super::constants::constant_truth;
 use super::{Evaluator, is_flags_variable};
 use crate::model::cmake::{Call, Item, is_identifier};
 use crate::model::facts::{AssignmentKind, UserOption};
