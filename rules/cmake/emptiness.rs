@@ -7,6 +7,9 @@ use crate::model::value::{PieceKind, Value, Word};
 use crate::rules::prelude::*;
 use crate::syntax::cmake::{Argument, Name, Store};
 
+/// A build with more fatal tests is taken to have tested everything, which keeps the time linear.
+const FAILURE_LIMIT: usize = 1_000;
+
 const EMPTY_BY_DEFAULT: &[&str] = &[
     "CMAKE_C_FLAGS",
     "CMAKE_CXX_FLAGS",
@@ -101,7 +104,9 @@ fn is_untested(model: &Model, call: &Call, guard: &Guard, name: &str) -> bool {
             .filter(|it| it.span() != call.span());
         test.is_some_and(|test| test.condition().has_atom(&mut { is_about_it }))
     };
-    !guard.has_atom(is_about_it) && !model.failures.iter().any(demands_it)
+    model.failures.len() <= FAILURE_LIMIT
+        && !guard.has_atom(is_about_it)
+        && !model.failures.iter().any(demands_it)
 }
 
 /// `find_package` always sets its result, so that is empty only where the search did not run.

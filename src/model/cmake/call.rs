@@ -7,7 +7,7 @@ use std::rc::Rc;
 use compact_str::CompactString;
 
 use super::Policies;
-use crate::model::logic::{Condition, Guard};
+use crate::model::logic::Guard;
 use crate::model::value::{PieceKind, Separators, Value, Word};
 use crate::source::{FileId, Span};
 use crate::syntax::cmake::{Argument, Command};
@@ -23,8 +23,7 @@ pub struct Call<'a> {
     pub context: Rc<Context>,
     /// Whether it runs a function or macro of the project, which may replace a standard command.
     pub is_project_routine: bool,
-    /// What an `if`, `elseif` or `while` tests.
-    pub(super) condition: OnceCell<Condition>,
+
     pub(super) items: OnceCell<Vec<Item>>,
 }
 
@@ -71,10 +70,6 @@ impl<'a> Call<'a> {
     /// The written arguments, each with its value.
     pub fn arguments(&self) -> impl Iterator<Item = (&'a Argument<'a>, &Value)> {
         self.command.arguments.iter().zip(&self.values)
-    }
-
-    pub fn condition(&self) -> Option<&Condition> {
-        self.condition.get()
     }
 
     pub fn items(&self) -> &[Item] {

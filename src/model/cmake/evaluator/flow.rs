@@ -96,15 +96,13 @@ impl<'a> Evaluator<'a> {
 
     /// The guards under which a condition holds and fails, where it can.
     fn sides(&mut self, call: &Call) -> (Option<Guard>, Option<Guard>) {
-        let condition = call.condition.get_or_init(|| self.condition(call.items()));
+        let condition = self.condition(call.items());
         match condition.as_constant() {
             Some(true) => (Some(self.guard.clone()), None),
             Some(false) => (None, Some(self.guard.clone())),
             None => {
-                let (setting, span) = (self.setting(call, condition), call.span());
-                let sides = self
-                    .guard
-                    .split_on_setting(condition.clone(), span, setting);
+                let (setting, span) = (self.setting(call, &condition), call.span());
+                let sides = self.guard.split_on_setting(condition, span, setting);
                 (Some(sides.0), Some(sides.1))
             }
         }
@@ -184,7 +182,8 @@ impl<'a> Evaluator<'a> {
     /// Runs the body once, as any of its rounds.
     fn run_while(&mut self, call: &Call, script: &'a Script<'a>, body: Range<usize>) {
         let (outer, first_exit) = (self.guard.clone(), self.exits.len());
-        call.condition.get_or_init(|| self.condition(call.items()));
+        // Only the variables that the test reads matter.
+        self.condition(call.items());
         self.forget_loop_state(script, body.clone());
         self.guard = self.maybe("the loop runs", call.span());
         self.run(script, body.clone());

@@ -152,7 +152,7 @@ impl<'a> Evaluator<'a> {
             guard: self.guard.clone(),
             context: self.context.clone(),
             is_project_routine: self.routines.answers(&command.name),
-            condition: OnceCell::new(),
+
             items: OnceCell::new(),
         });
         self.model.calls.push(call.clone());
