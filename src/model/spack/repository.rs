@@ -15,10 +15,13 @@ use crate::syntax::python;
 /// With more ancestors than this, as in a cycle, a package's variants are unknown.
 const ANCESTOR_LIMIT: usize = 100;
 
+/// Filled outside the lock, by the first thread that needs the module.
+type ModuleSlot = OnceLock<Option<Arc<Recipe>>>;
+
 /// What the recipes of one run share.
 #[derive(Default)]
 pub(super) struct Repository {
-    modules: Mutex<FxHashMap<FileId, Arc<OnceLock<Option<Arc<Recipe>>>>>>,
+    modules: Mutex<FxHashMap<FileId, Arc<ModuleSlot>>>,
     /// For the [`letters`] of a package's name, the files that refer to it.
     referrers: OnceLock<FxHashMap<Vec<u8>, Vec<FileId>>>,
 }
