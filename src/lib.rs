@@ -11,9 +11,9 @@ mod fix;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;
 mod git;
-mod lsp;
 mod github;
 mod introduced;
+mod lsp;
 mod model;
 mod project;
 mod report;

@@ -47,7 +47,7 @@ pub struct Model<'a> {
     pub targets: Vec<Target<'a>>,
     pub packages: Vec<Package<'a>>,
     pub includes: Vec<Include<'a>>,
-    pub templates: Vec<Template<'a>>,
+    pub templates: Vec<Template>,
     /// The guards under which the configuration stops with an error.
     pub failures: Vec<Guard>,
     /// The calls that ran code which the model did not see, and so may define any variable,
@@ -108,9 +108,8 @@ pub enum Included {
 }
 
 /// A file of the project that `configure_file` or `configure_package_config_file` reads.
-pub struct Template<'a> {
+pub struct Template {
     pub file: FileId,
-    pub call: Rc<Call<'a>>,
 }
 
 impl<'a> Model<'a> {

@@ -216,11 +216,10 @@ impl<'a> Evaluator<'a> {
         self.guard = outer;
     }
 
-    pub(super) fn configure_file(&mut self, call: &Rc<Call<'a>>) {
+    pub(super) fn configure_file(&mut self, call: &Call) {
         for word in call.items().first().map(Item::words).unwrap_or_default() {
             if let Some(file) = self.find_file(&word) {
-                let call = call.clone();
-                self.model.templates.push(Template { file, call });
+                self.model.templates.push(Template { file });
             }
         }
     }
