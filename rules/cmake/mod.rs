@@ -6,17 +6,24 @@ mod cmake_eigen_version_pin;
 mod cmake_fetchcontent_populate;
 mod cmake_flags_as_list;
 mod cmake_forced_build_type;
+mod cmake_foreach_quoted_list;
 mod cmake_found_case;
+mod cmake_git_without_directory;
 mod cmake_hardcoded_libdir;
+mod cmake_interface_scope;
 mod cmake_message_mode;
 mod cmake_minimum_too_old;
+mod cmake_misread_arguments;
+mod cmake_missing_dereference;
 mod cmake_missing_include;
+mod cmake_misspelled_probe;
 mod cmake_mixed_link_signature;
 mod cmake_module_case;
 mod cmake_module_path_overwritten;
 mod cmake_newer_than_minimum;
 mod cmake_numeric_version_test;
 mod cmake_option_arguments;
+mod cmake_pkgconfig_without_dirs;
 mod cmake_prefix_join;
 mod cmake_project_before_minimum;
 mod cmake_removed_behavior;
@@ -25,9 +32,12 @@ mod cmake_removed_policy;
 mod cmake_reused_check_variable;
 mod cmake_standard_after_targets;
 mod cmake_top_source_dir;
+mod cmake_undefined_variable;
 mod cmake_unguarded_policy;
 mod cmake_unhashed_download;
 mod cmake_unknown_keyword;
+mod cmake_unknown_target;
+mod cmake_unknown_value;
 mod cmake_unpinned_download;
 mod cmake_unquoted_argument;
 mod cmake_unquoted_condition;
@@ -76,5 +86,15 @@ pub static FAMILY: Family = Family {
         &cmake_unquoted_condition::RULE,
         &cmake_used_before_project::RULE,
         &cmake_variable_typo::RULE,
+        &cmake_foreach_quoted_list::RULE,
+        &cmake_git_without_directory::RULE,
+        &cmake_interface_scope::RULE,
+        &cmake_misread_arguments::RULE,
+        &cmake_missing_dereference::RULE,
+        &cmake_misspelled_probe::RULE,
+        &cmake_pkgconfig_without_dirs::RULE,
+        &cmake_undefined_variable::RULE,
+        &cmake_unknown_target::RULE,
+        &cmake_unknown_value::RULE,
     ],
 };

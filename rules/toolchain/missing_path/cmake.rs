@@ -2,13 +2,14 @@ use std::cell::LazyCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::cmake::Model;
 use crate::model::cmake::analysis::paths::{NeededPath, Purpose};
+use crate::model::cmake::{Model, knowledge};
 use crate::model::logic::Atom;
 use crate::project::{Project, paths};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::spelling::Index;
+use crate::syntax::cmake::{Argument, Part};
 
 /// What CMake tries for a source that is written without one.
 const GUESSED_EXTENSIONS: &[&str] = &["c", "cc", "cpp", "cxx", "cu", "m", "mm", "h", "hh", "hpp"];
@@ -39,12 +40,27 @@ impl<'a> Neighbours<'a> {
 
 pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
     let project = build.project;
+    findings.extend(
+        model
+            .commands()
+            .flat_map(|it| &it.arguments)
+            .filter_map(glued_parent),
+    );
+    // A template runs in the folder that it is written to.
+    if model
+        .scripts
+        .first()
+        .is_some_and(|(_, script)| script.is_template)
+    {
+        return;
+    }
     let needed = model.needed_paths();
     let (missing, present): (Vec<_>, Vec<_>) = needed
         .iter()
         .partition(|it| project.exists(&it.path).is_no());
     // A list file that is copied elsewhere before it runs finds next to nothing where it lies.
-    let is_in_place = project.folder(build.entry).is_empty() || present.len() > missing.len();
+    let is_in_place =
+        project.path(build.entry) == "CMakeLists.txt" || present.len() > missing.len();
     let globs = present.iter().filter(|it| it.purpose == Purpose::Globbed);
     let fruitful_globs = FxHashSet::from_iter(globs.map(|it| it.call.index));
     let products = LazyCell::new(|| model.products());
@@ -52,15 +68,19 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         project,
         folders: FxHashMap::default(),
     };
+    let mut seen = FxHashSet::default();
     for needed in missing {
+        if !project.is_reported(needed.call.span().file)
+            || !seen.insert((&needed.path, needed.word.span()))
+        {
+            continue;
+        }
         let is_missing = |path: &&str| !project.exists(path).is_yes();
         let Some(outermost) = paths::ancestors(&needed.path).take_while(is_missing).last() else {
             continue;
         };
         let mut names = needed.path[paths::parent(outermost).len()..].split('/');
-        if names.any(|name| !name.is_empty() && products.may_hold(name, needed.call.span()))
-            || is_excused(project, needed)
-        {
+        if names.any(|name| !name.is_empty() && products.may_hold(name, needed.call.span())) {
             continue;
         }
         let meant = neighbours.meant_by(outermost).filter(|name| {
@@ -70,10 +90,33 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         });
         // A whole folder that is absent is often one that the user downloads.
         let is_plain = outermost == needed.path && !fruitful_globs.contains(&needed.call.index);
-        if meant.is_some() || is_in_place && is_plain {
+        if (meant.is_some() || is_in_place && is_plain) && !is_excused(project, needed) {
             findings.extend(report(project, needed, outermost, meant));
         }
     }
+}
+
+/// `${PROJECT_SOURCE_DIR}../x`, where the folder's name runs into the dots.
+fn glued_parent(argument: &Argument) -> Option<Finding> {
+    argument.parts.windows(2).find_map(|pair| {
+        let [Part::Reference(reference), Part::Text(text, span)] = pair else {
+            return None;
+        };
+        let name = reference.variable().filter(|_| text.starts_with("../"))?;
+        let is_folder = name.ends_with("_DIR") && knowledge::variable_since(name).is_some();
+        is_folder.then(|| {
+            let fix = Fix::new(
+                Safety::Unsafe,
+                "add a `/`",
+                [Edit::insert_before(*span, "/")],
+            );
+            let finding =
+                Finding::new(span.part(0..2), format!("`{name}` does not end with a `/`"));
+            finding
+                .label("these dots become part of the folder's name")
+                .fix(fix)
+        })
+    })
 }
 
 fn is_excused(project: &Project, needed: &NeededPath) -> bool {

@@ -39,15 +39,14 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
             partners.entry(suspect).or_default().push(name);
         }
     }
-    let orphans = LazyCell::new(|| orphaned_options(&assignments));
+    let orphans = LazyCell::new(|| orphaned_options(build, model));
     let mut explained = FxHashSet::default();
     for read in &reads {
         let slip = partners
             .get(read.name)
             .and_then(|names| best(read.name, names));
         let prefixed = format!("CMAKE_{}", read.name);
-        let renamed =
-            || renamed(read.name, &orphans).filter(|it| !variables.may_be_read_elsewhere(it));
+        let renamed = || renamed(read.name, &orphans);
         let standard = Some(prefixed.as_str()).filter(|name| is_standard_path(name));
         let Some(meant) = slip.or(standard).or_else(renamed) else {
             continue;
@@ -55,10 +54,10 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         if !variables.may_come_from_outside(read.name) {
             let message = format!("nothing sets `{}`; did you mean `{meant}`?", read.name);
             let place = known.get(meant).copied().flatten();
-            findings.push(
-                report(read, message, meant, place)
-                    .label("empty in every build that does not pass it"),
-            );
+            let mut finding = report(read, message, meant, place);
+            let is_ambiguous = partners.get(read.name).is_some_and(|names| names.len() > 1);
+            finding.fix = finding.fix.filter(|_| !is_ambiguous);
+            findings.push(finding.label("empty in every build that does not pass it"));
             explained.insert(meant.to_owned());
         }
     }
@@ -128,12 +127,17 @@ fn shortened(name: &str) -> impl Iterator<Item = &str> {
 }
 
 /// The options that nothing reads, under their own names and their shortened ones.
-fn orphaned_options<'a>(assignments: &[Occurrence<'_, 'a>]) -> FxHashMap<&'a str, &'a str> {
-    let options = assignments
+fn orphaned_options<'a>(build: &'a Build, model: &Model) -> FxHashMap<&'a str, &'a str> {
+    // Paths and strings come in families, such as a library's debug and release builds.
+    let switches = build
+        .facts
+        .options
         .iter()
-        .filter(|it| it.call.name().ends_with("option"));
+        .filter(|option| option.opt_in.ends_with("=ON"));
+    let options = switches.map(|option| option.name.as_str());
+    let is_orphan = |name: &&str| !model.names().get(name).is_read && !knowledge::is_variable(name);
     let keys = |name: &'a str| shortened(name).chain([name]).map(move |key| (key, name));
-    options.flat_map(|option| keys(option.name)).collect()
+    options.filter(is_orphan).flat_map(keys).collect()
 }
 
 /// The option that nothing reads and that has one word more or less than `name`.

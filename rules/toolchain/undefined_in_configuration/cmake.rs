@@ -11,6 +11,9 @@ use crate::rules::prelude::*;
 /// A name with more definitions than this is taken to have one in every configuration.
 const DEFINITION_LIMIT: usize = 16;
 
+/// A configuration is sought this many times for one written argument.
+const ATTEMPT_LIMIT: usize = 16;
+
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     if !model.is_top_level {
         return;
@@ -26,7 +29,7 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         }
         tests
     });
-    let mut reported = FxHashSet::default();
+    let (mut reported, mut attempts) = (FxHashSet::default(), FxHashMap::default());
     for used in model.requirements() {
         let Some(name) = used
             .name
@@ -57,23 +60,17 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             }
         }
         let guards = Vec::from_iter(made.iter().map(|(guard, _)| *guard));
-        let settings = model.configuration_without(&reaching(&used), &guards);
+        let attempts = attempts.entry(used.item.origin).or_insert(0);
+        if *attempts >= ATTEMPT_LIMIT || guards.iter().any(|it| used.guard.decides(it).is_yes()) {
+            continue;
+        }
+        *attempts += 1;
+        let settings = model.configuration_without(&used.guard, &guards);
         let Some(settings) = settings.filter(|_| !unseen.may_define(&name)) else {
             continue;
         };
         reported.insert(used.item.origin);
         findings.push(report(&used, &name, &settings.join(" "), made[0].1));
-    }
-}
-
-/// The guard under which the command needs the name. A command on one target needs it even where
-/// the variable that holds the name is empty.
-fn reaching(used: &Requirement) -> Guard {
-    let is_sole = used.call.name().starts_with("target_") && used.item.words().len() == 1;
-    if is_sole {
-        used.call.guard.clone()
-    } else {
-        used.name.guard.clone()
     }
 }
 

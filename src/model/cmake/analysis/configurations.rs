@@ -86,6 +86,15 @@ impl Model<'_> {
         if !own_branches.iter().all(is_passable) || !definitions.iter().all(is_dropped) {
             return None;
         }
+        // Code that is fetched or found on the other side of the switch stands in for the definition.
+        let packages = self.packages.iter().map(|package| &package.call);
+        let mut foreign = self.opaque_calls.iter().chain(packages).take(FAILURE_LIMIT);
+        if foreign.any(|call| {
+            call.guard
+                .has_atom(|atom, wanted| atom == switch && wanted == value)
+        }) {
+            return None;
+        }
         let mut conditions = vec![chosen];
         conditions.extend(used.branches().map(Branch::condition));
         let about_switch = |failure: &&Guard| failure.has_atom(|atom, _| atom == switch);
@@ -95,7 +104,8 @@ impl Model<'_> {
             return None;
         };
         let mut settings = vec![setting(as_switch(switch)?, value)];
-        for (atom, value) in decisions.iter().filter(|(atom, _)| **atom != *switch) {
+        let leads_to_use = |atom: &Atom| atom != switch && used.has_atom(|own, _| own == atom);
+        for (atom, value) in decisions.iter().filter(|(atom, _)| leads_to_use(atom)) {
             let by_default = Truth::from(*value);
             let is_changed = |input: &&Input| input.kind != InputKind::Option { by_default };
             settings.extend(

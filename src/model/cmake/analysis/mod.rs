@@ -13,7 +13,19 @@ pub use vocabulary::Vocabulary;
 
 use rustc_hash::FxHashSet;
 
-use super::{Call, Model};
+use super::{Call, Item, Model};
+use crate::model::value::Word;
+use crate::syntax::cmake::{Command, Role};
+
+/// An item that is heavier, and differs between builds in more ways, is not expanded.
+const WEIGHT_LIMIT: u32 = 400;
+const VARIETY_LIMIT: u32 = 64;
+
+/// The words of an item, unless listing them with their guards would be slow.
+fn affordable_words(item: &Item) -> Option<Vec<Word>> {
+    let is_light = item.value.weight() <= WEIGHT_LIMIT || item.value.variety() <= VARIETY_LIMIT;
+    is_light.then(|| item.words())
+}
 
 impl<'a> Model<'a> {
     /// The first call of each command that runs.
@@ -21,6 +33,19 @@ impl<'a> Model<'a> {
         let mut seen = FxHashSet::default();
         let calls = self.calls.iter().map(AsRef::as_ref);
         calls.filter(move |call: &&Call| seen.insert(call.span()))
+    }
+
+    /// The commands inside the loop or routine that `command` opens.
+    pub fn body(&self, command: &Command) -> &'a [Command<'a>] {
+        let inside = || {
+            let commands = &self.shared.script(command.span.file)?.commands;
+            let index = commands.binary_search_by_key(&command.span, |it| it.span);
+            match command.role {
+                Role::Open { end } => commands.get(index.ok()? + 1..end),
+                _ => None,
+            }
+        };
+        inside().unwrap_or_default()
     }
 
     /// The words that the project's files hold outside of references. It is costly to gather, so

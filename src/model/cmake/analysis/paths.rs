@@ -3,14 +3,16 @@
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::affordable_words;
 use super::patterns::Patterns;
 use crate::model::cmake::knowledge::StandardCommand;
 use crate::model::cmake::{Call, Item, Model, source_path};
+use crate::model::logic::Guard;
 use crate::model::value::{UNKNOWN, Word};
 use crate::project::paths;
 use crate::source::Span;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Source,
     /// Read while configuring.
@@ -109,6 +111,16 @@ fn stem(name: &str) -> &str {
     name.split('.').next().unwrap_or(name)
 }
 
+/// Each known piece by itself, for a list that is too varied to expand.
+fn pieces_as_words(item: &Item) -> Vec<Word> {
+    let mut words = Vec::new();
+    item.value.find_piece(&mut |piece| {
+        words.push(Word::of(piece.clone(), &Guard::default()));
+        false
+    });
+    words
+}
+
 impl Products {
     /// Whether a command other than `user` may create something of this name.
     pub fn may_hold(&self, name: &str, user: Span) -> bool {
@@ -136,7 +148,8 @@ impl Products {
                     matches!(keyword, "OUTPUT" | "BYPRODUCTS" | "WRITE" | "OUTPUT_FILE");
             }
             let is_output = names_outputs || call.name() == "configure_file" && index == 1;
-            for word in item.words() {
+            let words = affordable_words(item).unwrap_or_else(|| pieces_as_words(item));
+            for word in words {
                 let pattern = word.pattern();
                 let name = paths::file_name(pattern.trim_end_matches('/'));
                 if !name.contains(UNKNOWN) {
@@ -153,12 +166,20 @@ impl Products {
 
 impl<'a> Model<'a> {
     pub fn needed_paths(&self) -> Vec<NeededPath<'_, 'a>> {
-        let mut needed = Vec::new();
+        let (mut needed, mut seen) = (Vec::new(), FxHashSet::default());
         for call in self.calls.iter().filter(|call| !call.is_project_routine) {
             let Some((purpose, items)) = path_items(call) else {
                 continue;
             };
-            for word in items.iter().flat_map(Item::words) {
+            // A list is often passed to many commands, and need be read only once in each folder.
+            let folder = call.context.directory.as_deref();
+            let is_new = |item: &&Item| seen.insert((item.value.identity(), folder, purpose));
+            for word in items
+                .iter()
+                .filter(is_new)
+                .filter_map(affordable_words)
+                .flatten()
+            {
                 if let Some(path) = needed_path(call, purpose, &word) {
                     needed.push(NeededPath {
                         path,

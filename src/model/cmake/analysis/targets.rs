@@ -3,8 +3,10 @@
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
+use super::affordable_words;
 use super::patterns::Patterns;
 use crate::model::cmake::{Call, Item, Model};
+use crate::model::logic::Guard;
 use crate::model::value::Word;
 
 /// What ends the list of targets in `install`, `export` and `set_property`.
@@ -52,8 +54,8 @@ pub struct Requirement<'m, 'a> {
     /// The argument that it comes from.
     pub item: &'m Item,
     pub call: &'m Call<'a>,
-    /// Whether a definition after the call is in time.
-    pub is_deferred: bool,
+    /// When it is needed. A command on one target fails also where the name's variable is empty.
+    pub guard: Guard,
 }
 
 /// The items of a call that name what must exist.
@@ -126,13 +128,15 @@ impl<'a> Model<'a> {
             let Some((subject, items)) = is_run.then(|| required(call)).flatten() else {
                 continue;
             };
-            for (index, item) in items.iter().enumerate() {
-                requirements.extend(item.words().into_iter().map(|name| Requirement {
+            for item in items {
+                let words = affordable_words(item).unwrap_or_default();
+                let is_sole = words.len() == 1 && is_target_command(call.name());
+                requirements.extend(words.into_iter().map(|name| Requirement {
+                    guard: if is_sole { &call.guard } else { &name.guard }.clone(),
                     subject,
                     name,
                     item,
                     call,
-                    is_deferred: index > 0 && call.name() == "add_dependencies",
                 }));
             }
         }

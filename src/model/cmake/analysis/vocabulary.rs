@@ -20,7 +20,7 @@ pub struct Vocabulary {
     /// In a comment, a preset, or after `-D` in a document or script.
     documented: FxHashSet<CompactString>,
     in_templates: FxHashSet<CompactString>,
-    /// In upper case: packages and whatever else gives its name to results.
+    /// By [`package_key`]: packages and whatever else gives its name to results.
     result_prefixes: FxHashSet<CompactString>,
     computed_assignments: Patterns,
     computed_reads: Patterns,
@@ -41,6 +41,11 @@ fn words(text: &str) -> impl Iterator<Item = CompactString> {
     let defined = text.split("-D").skip(1).map(leading_word);
     let long = all.chain(defined).filter(|word| word.len() > 2);
     long.map(CompactString::from)
+}
+
+/// `PkgConfig` sets `PKG_CONFIG_FOUND`, so neither case nor separators count.
+fn package_key(name: &str) -> String {
+    name.to_ascii_uppercase().replace(['-', '_'], "")
 }
 
 fn leading_word(text: &str) -> &str {
@@ -118,7 +123,7 @@ impl Vocabulary {
             name if name.starts_with("fetchcontent_") => texts.next(),
             _ => None,
         };
-        let upper = prefix.map(|it| it.to_ascii_uppercase().replace('-', "_"));
+        let upper = prefix.map(|it| package_key(it));
         self.result_prefixes.extend(upper.map(CompactString::from));
     }
 
@@ -166,8 +171,7 @@ impl Vocabulary {
 
     /// Whether some file looks for, declares or is the package.
     pub fn has_package(&self, name: &str) -> bool {
-        self.result_prefixes
-            .contains(name.to_ascii_uppercase().as_str())
+        self.result_prefixes.contains(package_key(name).as_str())
     }
 
     /// Whether the name starts with that of a package, which may set or read it.

@@ -1,0 +1,165 @@
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
+use crate::model::cmake::analysis::targets::is_target_command;
+use crate::model::cmake::{Call, Model, for_each_read, is_identifier, knowledge};
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::cmake::{Argument, Command};
+
+pub static RULE: Rule = Rule {
+    id: "cmake-missing-dereference",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_missing_dereference.md"),
+    check,
+};
+
+/// The ends of names that are surely variables, and no library, folder or file.
+const RESULT_SUFFIXES: &[&str] = &[
+    "_LIBRARIES",
+    "_INCLUDE_DIR",
+    "_INCLUDE_DIRS",
+    "_LIBRARY_DIRS",
+];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    let expanded_twice = LazyCell::new(|| expanded_twice(model));
+    for call in model.first_calls().filter(|call| !call.is_project_routine) {
+        let arguments = &call.command.arguments;
+        match (call.name(), arguments.as_slice()) {
+            ("set", [name, value]) if is_bare(value) && value.text.ends_with("_FOUND") => {
+                let is_result = model.variables_set.contains_key(value.text);
+                if is_result && is_bare(name) && !expanded_twice.contains(name.text) {
+                    findings
+                        .push(report(value.span, value.text).label("as text, it is always true"));
+                }
+            }
+            ("foreach", _) => findings.extend(unexpanded_item(model, call)),
+            (name, _) if takes_text(name) && name != "target_compile_definitions" => {
+                let is_result = |it: &&Argument| {
+                    is_bare(it)
+                        && RESULT_SUFFIXES.iter().any(|end| it.text.ends_with(end))
+                        && model.targets_named(it.text).next().is_none()
+                };
+                let results = arguments.iter().filter(is_result);
+                findings.extend(results.map(|it| report(it.span, it.text).label("passed as text")));
+            }
+            _ => {}
+        }
+        if takes_text(call.name())
+            || matches!(call.name(), "set" | "list" | "install" | "if" | "elseif")
+        {
+            findings.extend(
+                arguments
+                    .iter()
+                    .filter_map(|it| foreign_reference(model, call, it)),
+            );
+        }
+    }
+}
+
+fn is_bare(argument: &Argument) -> bool {
+    !argument.is_quoted() && is_identifier(argument.text)
+}
+
+/// Whether no argument of the command is the name of a variable, or meant for a shell.
+fn takes_text(command: &str) -> bool {
+    is_target_command(command)
+        || matches!(
+            command,
+            "add_executable" | "add_library" | "add_subdirectory" | "include"
+        )
+        || matches!(
+            command,
+            "include_directories" | "link_directories" | "link_libraries"
+        )
+}
+
+/// The variables whose value may be taken for another's name.
+fn expanded_twice<'a>(model: &Model<'a>) -> FxHashSet<&'a str> {
+    let mut names = FxHashSet::default();
+    for command in model.commands().filter(|it| it.name != "message") {
+        for argument in &command.arguments {
+            argument.for_each_reference(&mut |it| names.extend(it.variable()));
+        }
+    }
+    names
+}
+
+fn report(span: Span, name: &str) -> Finding {
+    let reference = format!("${{{name}}}");
+    let fix = Fix::new(
+        Safety::Unsafe,
+        format!("write `{reference}`"),
+        [Edit::replace(span, reference)],
+    );
+    Finding::new(
+        span,
+        format!("this is the name `{name}`, not the variable's value"),
+    )
+    .fix(fix)
+}
+
+/// A loop's variable that the body passes by name and never reads.
+fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
+    let name = call.command.arguments.first()?.literal()?;
+    let body = model.body(call.command);
+    let mut is_read = false;
+    let mut commands = body.iter().take_while(|command| {
+        for_each_read(command, &mut |read, _| is_read |= read == name);
+        !is_read
+    });
+    // A routine that takes names would have read the variable.
+    let is_textual = |command: &Command| {
+        takes_text(&command.name)
+            || model.names().get(&command.name).is_routine
+                && !model.variables_read.contains_key(name)
+    };
+    let find = |command: &Command| {
+        let passed = command.arguments.iter().find(|it| it.is_word(name));
+        passed.filter(|_| is_textual(command)).map(|it| it.span)
+    };
+    let span = commands.find_map(find)?;
+    commands.for_each(drop);
+    let is_followed = !model.opaque_calls.iter().any(|it| it.span().contains(span));
+    (!is_read && is_followed).then(|| report(span, name).label("every round passes the same word"))
+}
+
+/// `$(NAME)`, `$NAME` or `{NAME}`, which CMake leaves as they are.
+fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<Finding> {
+    let text = argument.text;
+    text.match_indices(['$', '{']).find_map(|(at, _)| {
+        let (opener, closer) = [("$(", ")"), ("{", "}"), ("$", "")]
+            .into_iter()
+            .find(|(opener, _)| text[at..].starts_with(opener))?;
+        let starts_a_word =
+            at == 0 || text[..at].ends_with([' ', '/', ';']) || text[..at].ends_with("-I");
+        let rest = Some(&text[at + opener.len()..]).filter(|_| starts_a_word)?;
+        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        let (name, tail) = rest.split_at(length.unwrap_or(rest.len()));
+        // In `$NAME}` only the opening brace was lost.
+        let closer = if closer.is_empty() && tail.starts_with('}') {
+            "}"
+        } else {
+            closer
+        };
+        let is_standard = || {
+            (name.starts_with("CMAKE_") || name.starts_with("PROJECT_"))
+                && knowledge::variable_since(name).is_some()
+        };
+        // Elsewhere the text may be meant for make, a shell or an IDE.
+        let is_own =
+            takes_text(call.name()) && name.contains('_') && model.variables_set.contains_key(name);
+        let span = || {
+            argument
+                .content
+                .part(at..at + opener.len() + name.len() + closer.len())
+        };
+        (tail.starts_with(closer) && (is_own || is_standard()) && !text.contains('\n'))
+            .then(|| report(span(), name).label("CMake expands only `${...}`"))
+    })
+}

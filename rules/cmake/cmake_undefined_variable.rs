@@ -1,0 +1,164 @@
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::cmake::analysis::variables::{Occurrence, Variables};
+use crate::model::cmake::{Call, Model, for_each_read};
+use crate::rules::prelude::*;
+use crate::spelling::Index;
+
+pub static RULE: Rule = Rule {
+    id: "cmake-undefined-variable",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::CMake],
+    manual: include_str!("cmake_undefined_variable.md"),
+    check,
+};
+
+/// Packages whose results other packages commonly set too.
+const INDIRECT_PACKAGES: &[&str] = &["THREADS", "PKG_CONFIG", "PKGCONFIG"];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(model) = &build.cmake else { return };
+    if !model.is_outermost(build.project) {
+        return;
+    }
+    let variables = Variables::new(model, build.project);
+    let parsers = LazyCell::new(|| argument_prefixes(model));
+    let reads = variables.unset_reads();
+    let is_tested = |read: &&Occurrence| {
+        read.call
+            .command
+            .arguments
+            .iter()
+            .any(|it| it.span == read.span)
+    };
+    let tested = FxHashSet::from_iter(reads.iter().filter(is_tested).map(|read| read.name));
+    // A name with a near partner is left to `misspelled-variable`.
+    let defined = LazyCell::new(|| Index::new(variables.definitions().map(|(name, _)| name)));
+    for read in &reads {
+        let Some(reason) = reason(model, read, &parsers, &tested) else {
+            continue;
+        };
+        if !variables.may_come_from_outside(read.name) && defined.meant_by(read.name).is_none() {
+            let finding = Finding::new(read.span, format!("nothing sets `{}`", read.name));
+            findings.push(
+                finding
+                    .label(reason)
+                    .help("set it, use the name that was meant, or remove it"),
+            );
+        }
+    }
+    findings.extend(idle_language(build, model));
+}
+
+/// The prefixes that `cmake_parse_arguments` is given, each with the calls of routines that do so.
+fn argument_prefixes<'m>(model: &'m Model) -> FxHashMap<&'m str, FxHashSet<Option<usize>>> {
+    let mut prefixes: FxHashMap<_, FxHashSet<_>> = FxHashMap::default();
+    for call in model.calls_to("cmake_parse_arguments") {
+        let at = if call.text(0) == Some("PARSE_ARGV") {
+            2
+        } else {
+            0
+        };
+        let is_clear = call
+            .items_from(at + 1)
+            .iter()
+            .take(3)
+            .all(|it| it.text().is_some());
+        if let Some(prefix) = call.text(at).filter(|_| is_clear) {
+            prefixes
+                .entry(prefix)
+                .or_default()
+                .insert(call.context.caller);
+        }
+    }
+    prefixes
+}
+
+/// Why no user is expected to pass the variable.
+fn reason(
+    model: &Model,
+    read: &Occurrence,
+    parsers: &FxHashMap<&str, FxHashSet<Option<usize>>>,
+    tested: &FxHashSet<&str>,
+) -> Option<&'static str> {
+    let name = read.name;
+    let is_implicit = name.ends_with("_UNPARSED_ARGUMENTS") || name.ends_with("_MISSING_VALUES");
+    let is_parsed = |(at, _): (usize, &str)| {
+        parsers
+            .get(&name[..at])
+            .is_some_and(|calls| calls.contains(&read.call.context.caller))
+    };
+    if is_implicit || model.names().get(name).is_tested_for_definition {
+        return None;
+    }
+    if model.is_in_routine(read.call) && name.match_indices('_').take(4).any(is_parsed) {
+        return Some("`cmake_parse_arguments` is given no such keyword");
+    }
+    if model.is_opaque_before(read.call) || read.call.context.is_uncalled {
+        return None;
+    }
+    match name.strip_suffix("_FOUND") {
+        Some(package) if INDIRECT_PACKAGES.contains(&package.to_ascii_uppercase().as_str()) => None,
+        Some(_) => Some("nothing looks for this package"),
+        // What is tested may be an optional input.
+        None if !name.contains(|c: char| c.is_uppercase() || c == '-')
+            && !tested.contains(name) =>
+        {
+            Some("always empty")
+        }
+        None => None,
+    }
+}
+
+/// Tests of the C compiler in a project that enables only C++, and the reverse.
+fn idle_language(build: &Build, model: &Model) -> Vec<Finding> {
+    let enabling = Vec::from_iter(
+        model
+            .calls_to("project")
+            .chain(model.calls_to("enable_language")),
+    );
+    let is_enabled = |language| {
+        enabling
+            .iter()
+            .any(|call| call.has(language) || call.may_hide_keywords() && call.items().len() > 1)
+    };
+    // Without a list of languages, `project()` enables both.
+    let is_listed = model
+        .calls_to("project")
+        .all(|call| call.has("C") || call.has("CXX"));
+    let (idle, enabled) = match (is_enabled("C"), is_enabled("CXX")) {
+        (true, false) if is_listed => ("CXX", "C"),
+        (false, true) if is_listed => ("C", "CXX"),
+        _ => return Vec::new(),
+    };
+    let mut findings = Vec::new();
+    let is_seen = |call: &&Call| !model.is_opaque_before(call) && !call.context.is_uncalled;
+    for call in model.conditions().filter(is_seen) {
+        for_each_read(call.command, &mut |name, span| {
+            let tail = name
+                .strip_prefix("CMAKE_")
+                .and_then(|it| it.strip_prefix(idle));
+            let Some(tail @ ("_COMPILER_ID" | "_COMPILER_VERSION")) = tail else {
+                return;
+            };
+            let meant = format!("CMAKE_{enabled}{tail}");
+            if !build.text(call.span()).contains(&meant) {
+                let fix = Fix::new(
+                    Safety::Unsafe,
+                    format!("test `{meant}`"),
+                    [Edit::replace(span, meant)],
+                );
+                let finding = Finding::new(span, format!("nothing sets `{name}`"));
+                findings.push(
+                    finding
+                        .label(format!("the project does not enable {idle}"))
+                        .fix(fix),
+                );
+            }
+        });
+    }
+    findings
+}
