@@ -1,5 +1,8 @@
-//! The real programs through which people get and run buildlint: Neovim, pre-commit and pip.
+//! The real programs through which people get and run buildlint: act, Neovim, pre-commit and pip.
 
+mod action;
+#[path = "../github/fake/mod.rs"]
+mod fake;
 #[path = "../support/mod.rs"]
 mod support;
 
