@@ -1,7 +1,6 @@
 //! buildlint finds and repairs what breaks real builds in CMake, autotools, make and Spack files.
 //!
 //! The interface for programs is the command line and its JSON. This crate offers only [`run`].
-#![allow(dead_code, unused_imports)]
 
 mod baseline;
 mod cli;

@@ -1,4 +1,6 @@
-use crate::model::autoconf::{Model, OptionKind, Role};
+use rustc_hash::FxHashSet;
+
+use crate::model::autoconf::{Model, OptionKind, Role, Slot, Switch};
 use crate::rules::prelude::*;
 use crate::source::Span;
 
@@ -31,6 +33,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     for kind in [OptionKind::Enable, OptionKind::With] {
         value_of_other_kind(build, model, kind, findings);
     }
+    findings.extend(copied_actions(build, model));
     for switch in model.run.switches.iter().filter(|_| model.is_whole) {
         let wrong = switch.kind.other().variable(&switch.name);
         let Some(readings) = model.run.reads.get(&wrong) else {
@@ -97,6 +100,45 @@ fn value_of_other_kind(
             );
         }
     }
+}
+
+/// Actions that were copied from another option, and still name its variable in place of their own.
+fn copied_actions(build: &Build, model: &Model) -> Vec<Finding> {
+    let switches = &model.run.switches;
+    let declared = FxHashSet::from_iter(switches.iter().map(|switch| switch.variable.as_str()));
+    let judge = |switch: &Switch| {
+        let call = &model.run.invocations[switch.invocation].call;
+        let [statement] = &call.action(Slot::IfYes)?.body[..] else {
+            return None;
+        };
+        let [assignment] = &statement.simple()?.assignments[..] else {
+            return None;
+        };
+        let [part] = &assignment.value.parts[..] else {
+            return None;
+        };
+        let (source, own) = (part.parameter()?.name.as_str(), switch.variable.as_str());
+        let is_foreign = |name: &str| name != own && declared.contains(name);
+        // An alias hands its value to another option, but has no default or reader of its own.
+        let is_alias = call.action(Slot::IfNo).is_none() || !model.run.reads.contains_key(own);
+        let (span, wrong) = if is_foreign(source) {
+            (part.span, source)
+        } else if is_foreign(&assignment.name)
+            && source == switch.kind.value_variable()
+            && !is_alias
+        {
+            (assignment.span, assignment.name.as_str())
+        } else {
+            return None;
+        };
+        let message = format!(
+            "the action of `{}` uses `{wrong}` in place of `{own}`",
+            switch.setting("yes")
+        );
+        let finding = Finding::new(span, message).label("this belongs to another option");
+        Some(finding.fix(rename(build, span, wrong, own).filter(|_| wrong == source)))
+    };
+    switches.iter().filter_map(judge).collect()
 }
 
 fn rename(build: &Build, reading: Span, wrong: &str, right: &str) -> Option<Fix> {

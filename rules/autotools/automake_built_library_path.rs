@@ -1,6 +1,6 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::facts::TargetKind;
+use crate::model::make::ProductKind;
 use crate::model::make::{Assignment, Model};
 use crate::model::value::{PieceKind, Word};
 use crate::rules::prelude::*;
@@ -49,7 +49,7 @@ fn libraries(model: &Model) -> Libraries {
     let products = model
         .products()
         .iter()
-        .filter(|product| product.kind == TargetKind::Library);
+        .filter(|product| product.kind == ProductKind::Library);
     products
         .filter_map(|library| {
             Some((

@@ -1,12 +1,16 @@
 use crate::model::autoconf::{Invocation, Model, Role};
+use crate::model::inventory::{Partners, Supply};
+use crate::model::make;
 use crate::rules::prelude::*;
+use crate::syntax::make::Test;
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 pub static RULE: Rule = Rule {
     id: "automake-undefined-conditional",
     level: Level::Error,
     group: Group::Default,
-    dialects: &[Dialect::Autoconf],
+    dialects: &[Dialect::Autoconf, Dialect::Automake],
     manual: include_str!("automake_undefined_conditional.md"),
     check,
 };
@@ -36,6 +40,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .or_default()
             .push(conditional.invocation);
     }
+    findings.extend(never_defined(build, model, &definitions));
     for (name, indices) in &definitions {
         let line = format!("AM_CONDITIONAL([{name}], [false])");
         let edit = model
@@ -76,6 +81,40 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             );
         }
     }
+}
+
+/// The conditionals that automake files test and that no line of the project defines.
+fn never_defined(
+    build: &Build,
+    model: &Model,
+    definitions: &BTreeMap<&str, Vec<usize>>,
+) -> Vec<Finding> {
+    let supply = LazyCell::new(|| Supply::of(model));
+    let partners = LazyCell::new(|| Partners::new(definitions.keys().copied()));
+    let judge = |test: &make::Test| {
+        let Test::Configured(span) = test.syntax.test else {
+            return None;
+        };
+        let name = build.text(span);
+        let is_known = definitions.contains_key(name) || matches!(name, "TRUE" | "FALSE");
+        if is_known || !supply.is_closed || supply.substitutes(name) || model.mentions(name) > 0 {
+            return None;
+        }
+        let fix = partners.of(name).map(|meant| {
+            Fix::new(
+                Safety::Unsafe,
+                format!("test `{meant}`"),
+                [Edit::replace(span, meant.to_owned())],
+            )
+        });
+        let finding = Finding::new(span, format!("no `AM_CONDITIONAL` defines `{name}`"));
+        Some(finding.label("automake rejects this").fix(fix))
+    };
+    let makefiles = build.makefiles.iter().filter(|makefile| makefile.is_top);
+    makefiles
+        .flat_map(|makefile| &makefile.tests)
+        .filter_map(judge)
+        .collect()
 }
 
 fn undefined(model: &Model, name: &str, indices: &[usize]) -> Option<Finding> {

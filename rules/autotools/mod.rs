@@ -5,18 +5,22 @@ mod autoconf_conditional_requirement;
 mod autoconf_empty_branch;
 mod autoconf_help_mismatch;
 mod autoconf_lost_brackets;
+mod autoconf_macro_order;
 mod autoconf_obsolete_macro;
 mod autoconf_option_ignores_value;
 mod autoconf_removed_macro;
 mod autoconf_space_before_arguments;
 mod autoconf_unexpanded_define;
 mod autoconf_unquoted_comma;
+mod autoconf_unset_variable;
 mod autoconf_wrong_option_variable;
 mod automake_append_before_set;
 mod automake_built_library_path;
+mod automake_duplicate_file;
 mod automake_flags;
 mod automake_includes;
 mod automake_undefined_conditional;
+mod automake_unknown_target;
 mod automake_user_variable;
 mod cross_check_file;
 
@@ -30,17 +34,21 @@ pub static FAMILY: Family = Family {
         &autoconf_empty_branch::RULE,
         &autoconf_help_mismatch::RULE,
         &autoconf_lost_brackets::RULE,
+        &autoconf_macro_order::RULE,
         &autoconf_obsolete_macro::RULE,
         &autoconf_option_ignores_value::RULE,
         &autoconf_removed_macro::RULE,
         &autoconf_space_before_arguments::RULE,
         &autoconf_unexpanded_define::RULE,
         &autoconf_unquoted_comma::RULE,
+        &autoconf_unset_variable::RULE,
         &autoconf_wrong_option_variable::RULE,
         &automake_append_before_set::RULE,
         &automake_built_library_path::RULE,
+        &automake_duplicate_file::RULE,
         &automake_includes::RULE,
         &automake_undefined_conditional::RULE,
+        &automake_unknown_target::RULE,
         &automake_user_variable::RULE,
         &cross_check_file::RULE,
     ],

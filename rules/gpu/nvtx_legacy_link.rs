@@ -62,7 +62,7 @@ fn is_own_target(build: &Build, link: &Link) -> bool {
         .facts
         .targets
         .iter()
-        .any(|target| target.name.is(&link.word.pattern()))
+        .any(|target| target.is(&link.word.pattern()))
 }
 
 fn demand(build: &Build, probe: &Probe) -> Option<Finding> {

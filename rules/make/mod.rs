@@ -10,6 +10,7 @@ mod make_flags_overwritten;
 mod make_ignored_failure;
 mod make_libs_before_objects;
 mod make_literal_make;
+mod make_missing_prerequisite;
 mod make_multi_target_race;
 mod make_self_reference;
 mod make_space_recipe;
@@ -36,6 +37,7 @@ pub static FAMILY: Family = Family {
         &make_ignored_failure::RULE,
         &make_libs_before_objects::RULE,
         &make_literal_make::RULE,
+        &make_missing_prerequisite::RULE,
         &make_multi_target_race::RULE,
         &make_self_reference::RULE,
         &make_space_recipe::RULE,

@@ -2,6 +2,7 @@
 
 mod shell_assignment_spaces;
 mod shell_bashism;
+mod shell_comparison_redirect;
 mod shell_constant_test;
 mod shell_unquoted_test;
 
@@ -12,6 +13,7 @@ pub static FAMILY: Family = Family {
     rules: &[
         &shell_assignment_spaces::RULE,
         &shell_bashism::RULE,
+        &shell_comparison_redirect::RULE,
         &shell_constant_test::RULE,
         &shell_unquoted_test::RULE,
     ],

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     id: "libs-in-ldflags",
     level: Level::Warning,
     group: Group::Default,
-    dialects: &[Dialect::Autoconf],
+    dialects: &[Dialect::Autoconf, Dialect::Automake],
     manual: include_str!("libs_in_ldflags.md"),
     check,
 };
@@ -19,6 +19,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.autoconf {
         in_configure(build, model, findings);
     }
+    super::automake_libraries::check(build, findings);
 }
 
 fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {

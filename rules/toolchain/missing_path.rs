@@ -1,3 +1,4 @@
+mod autotools;
 mod cmake;
 
 use crate::rules::prelude::*;
@@ -6,7 +7,7 @@ pub static RULE: Rule = Rule {
     id: "missing-path",
     level: Level::Error,
     group: Group::Default,
-    dialects: &[Dialect::CMake],
+    dialects: Dialect::BUILD_SYSTEMS,
     manual: include_str!("missing_path.md"),
     check,
 };
@@ -15,4 +16,5 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.cmake {
         cmake::check(build, model, findings);
     }
+    autotools::check(build, findings);
 }

@@ -1,5 +1,6 @@
 //! Hazards that several dialects share.
 
+mod automake_libraries;
 mod cross_host_path;
 mod cross_run_probe;
 mod default_flags;
@@ -11,11 +12,14 @@ mod libs_in_ldflags;
 mod march_native;
 mod missing_destdir;
 mod missing_path;
+mod misspelled_flag;
 mod misspelled_variable;
 mod probe_implicit_declaration;
 mod unbalanced_delimiter;
 mod undefined_in_configuration;
 mod unreachable_branch;
+mod unsubstituted_placeholder;
+mod used_before_set;
 mod werror_default;
 
 use crate::rule::Family;
@@ -33,11 +37,14 @@ pub static FAMILY: Family = Family {
         &march_native::RULE,
         &missing_destdir::RULE,
         &missing_path::RULE,
+        &misspelled_flag::RULE,
         &misspelled_variable::RULE,
         &probe_implicit_declaration::RULE,
         &unbalanced_delimiter::RULE,
         &undefined_in_configuration::RULE,
         &unreachable_branch::RULE,
+        &unsubstituted_placeholder::RULE,
+        &used_before_set::RULE,
         &werror_default::RULE,
     ],
 };

@@ -1,4 +1,6 @@
+mod autoconf;
 mod cmake;
+mod make;
 
 use crate::rules::prelude::*;
 
@@ -6,7 +8,7 @@ pub static RULE: Rule = Rule {
     id: "unbalanced-delimiter",
     level: Level::Error,
     group: Group::Default,
-    dialects: &[Dialect::CMake],
+    dialects: Dialect::BUILD_SYSTEMS,
     manual: include_str!("unbalanced_delimiter.md"),
     check,
 };
@@ -14,5 +16,11 @@ pub static RULE: Rule = Rule {
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.cmake {
         cmake::check(model, findings);
+    }
+    if let Some(model) = &build.autoconf {
+        autoconf::check(build, model, findings);
+    }
+    for model in &build.makefiles {
+        make::check(model, findings);
     }
 }

@@ -1,4 +1,5 @@
 mod cmake;
+mod make;
 
 use crate::rules::prelude::*;
 
@@ -6,7 +7,7 @@ pub static RULE: Rule = Rule {
     id: "undefined-in-configuration",
     level: Level::Error,
     group: Group::Default,
-    dialects: &[Dialect::CMake],
+    dialects: &[Dialect::CMake, Dialect::Automake, Dialect::Make],
     manual: include_str!("undefined_in_configuration.md"),
     check,
 };
@@ -15,4 +16,5 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.cmake {
         cmake::check(model, findings);
     }
+    make::check(build, findings);
 }

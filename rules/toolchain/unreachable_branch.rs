@@ -1,4 +1,6 @@
 mod cmake;
+mod make;
+mod shell;
 
 use crate::rules::prelude::*;
 
@@ -6,7 +8,7 @@ pub static RULE: Rule = Rule {
     id: "unreachable-branch",
     level: Level::Warning,
     group: Group::Default,
-    dialects: &[Dialect::CMake],
+    dialects: Dialect::BUILD_SYSTEMS,
     manual: include_str!("unreachable_branch.md"),
     check,
 };
@@ -15,4 +17,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.cmake {
         cmake::check(model, findings);
     }
+    for model in &build.makefiles {
+        make::check(model, findings);
+    }
+    shell::check(build, findings);
 }

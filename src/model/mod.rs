@@ -4,6 +4,7 @@ pub mod autoconf;
 pub mod cmake;
 pub mod facts;
 pub mod includes;
+pub mod inventory;
 pub mod logic;
 pub mod make;
 pub mod shell;

@@ -3,6 +3,7 @@
 mod content;
 mod disk;
 mod files;
+mod mentions;
 mod names;
 pub mod paths;
 mod scope;
@@ -15,6 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use disk::Disk;
 pub use files::{Entry, Files, Listing, Overlay, SIZE_LIMIT};
+pub use mentions::{edits_text, file_names_in};
 pub use names::Dialect;
 pub use scope::Scope;
 
@@ -29,6 +31,7 @@ pub struct Project {
     scope: Arc<Scope>,
     slots: Vec<Slot>,
     submodules: OnceLock<FxHashSet<String>>,
+    mentions: mentions::Mentions,
     searches: Mutex<FxHashMap<&'static str, Arc<[FileId]>>>,
 }
 
@@ -48,6 +51,7 @@ impl Project {
             overlay,
             scope,
             submodules: OnceLock::new(),
+            mentions: Default::default(),
             searches: Mutex::default(),
         }
     }

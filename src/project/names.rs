@@ -56,16 +56,6 @@ impl Dialect {
     /// The dialects that describe a build, as a package recipe does not.
     pub const BUILD_SYSTEMS: &[Self] = &[Self::CMake, Self::Autoconf, Self::Automake, Self::Make];
 
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::CMake => "cmake",
-            Self::Autoconf => "autoconf",
-            Self::Automake => "automake",
-            Self::Make => "make",
-            Self::Spack => "spack",
-        }
-    }
-
     pub fn of_path(path: &str) -> Option<Self> {
         let written = paths::file_name(path);
         let name = compact_str::CompactString::from(written).to_ascii_lowercase();

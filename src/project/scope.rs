@@ -25,10 +25,6 @@ impl Scope {
         Self::new([String::new()], GlobSet::empty())
     }
 
-    pub fn named(&self) -> impl Iterator<Item = &str> {
-        self.named.iter().map(String::as_str)
-    }
-
     /// Whether the user gave this very path.
     pub fn names(&self, path: &str) -> bool {
         self.named.contains(path)

@@ -337,7 +337,7 @@ fn version_test(name: &str, comparison: Comparison, number: u32) -> Option<Condi
 }
 
 /// Matches a pattern with `*` and `?`.
-fn is_match(glob: &str, text: &str) -> bool {
+pub fn is_match(glob: &str, text: &str) -> bool {
     let (glob, text) = (glob.as_bytes(), text.as_bytes());
     let (mut at, mut matched, mut retry) = (0, 0, None);
     while matched < text.len() {

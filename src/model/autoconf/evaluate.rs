@@ -419,10 +419,14 @@ impl<'a> Evaluator<'a> {
     fn note_reads(&mut self, word: &Word) {
         word.walk(&mut |part| {
             if let Some(parameter) = part.parameter() {
+                let variable = self.run.variables.get(&parameter.name);
                 let readings = self.run.reads.entry(parameter.name.clone()).or_default();
                 readings.push(Reading {
                     span: part.span,
                     invocation: self.invocation,
+                    guard: self.guard.clone(),
+                    invocations_before: self.run.invocations.len(),
+                    is_early: variable.is_none_or(|each| each.assigned_at.is_none()),
                     last_switch: self.run.switches.last().map(|switch| switch.invocation),
                 });
                 if parameter.operator.ends_with('=') {

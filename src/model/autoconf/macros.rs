@@ -167,11 +167,6 @@ impl Signature {
         }
     }
 
-    /// How many arguments the macro reads.
-    pub fn arity(self) -> usize {
-        self.slots.len()
-    }
-
     /// There is none where the argument may be either text or shell code.
     pub fn slot(self, index: usize) -> Option<Slot> {
         Some(match self.slots.as_bytes().get(index) {

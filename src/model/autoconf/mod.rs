@@ -29,7 +29,8 @@ use std::rc::Rc;
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use call::{Argument, Block, Call, hole_of, variable_name};
+pub use call::{Argument, Block, Call, hole_of};
+pub use conditions::is_match;
 pub use files::{read, statements};
 pub use flags::{FlagChange, is_flag_variable};
 pub use help::Advertised;
@@ -116,6 +117,11 @@ pub struct Enclosure {
 pub struct Reading {
     /// The `$name`.
     pub span: Span,
+    pub guard: Guard,
+    /// How many macro calls have started by then.
+    pub invocations_before: usize,
+    /// Whether no branch has assigned the variable yet.
+    pub is_early: bool,
     pub invocation: Option<usize>,
     /// The invocation of the last switch before it, whose value `enableval` or `withval` may still hold.
     pub last_switch: Option<usize>,
@@ -157,11 +163,6 @@ impl Model<'_> {
         let is_closed = self.is_whole && !self.run.has_hidden_assignments && !is_standard;
         (is_closed && !variable.has_unknown_text && !self.foreign_mentions(name))
             .then_some(&variable.texts)
-    }
-
-    /// Whether a macro that was not followed may substitute `name`, or define it as a conditional.
-    pub fn may_supply(&self, name: &str) -> bool {
-        !self.is_whole || self.run.is_open || self.foreign_mentions(name)
     }
 
     pub fn foreign_mentions(&self, name: &str) -> bool {

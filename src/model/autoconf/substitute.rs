@@ -19,10 +19,11 @@ impl Expander<'_> {
         macro_: &Definition,
         output: &mut Fragment,
     ) -> bool {
-        let is_blind = site
-            .arguments
-            .iter()
-            .any(|each| each.has_call || each.text.text().contains(HOLE));
+        let is_blind = site.arguments.is_empty()
+            || site
+                .arguments
+                .iter()
+                .any(|each| each.has_call || each.text.text().contains(HOLE));
         let limit = if is_blind {
             BLIND_RECURSION_LIMIT
         } else {
@@ -37,13 +38,25 @@ impl Expander<'_> {
         let arguments: Vec<_> = site
             .arguments
             .iter()
-            .map(|each| each.text.clone())
+            .map(|each| self.collected(each))
             .collect();
         let body = self.substitute(&macro_.body, site, Some(&arguments));
         let is_command =
             self.expand_body(site, &body, macro_.is_defun && site.is_statement, output);
         self.active.pop();
         is_command
+    }
+
+    /// m4 expands an unquoted name as it collects the argument, before the body can redefine it.
+    fn collected(&mut self, argument: &m4::Argument) -> Fragment {
+        let stack = self.definitions.get(argument.text.text().trim_ascii());
+        let is_text = stack
+            .and_then(|all| all.last())
+            .is_some_and(|each| !each.is_defun);
+        match argument.has_call && is_text {
+            true => self.expanded(&argument.text, Mode::Text),
+            false => argument.text.clone(),
+        }
     }
 
     pub fn expand_template(&mut self, site: &Site, template: &str, output: &mut Fragment) {

@@ -47,6 +47,7 @@ fn m4_is_expanded_before_the_shell_reads() {
     for text in [
         "m4_define([NAME], [z])LIBS=-l[]NAME",
         "m4_foreach([each], [z], [LIBS=-l[]each\n])",
+        "AC_DEFUN([A_B], [m4_pushdef([L], [ifelse($1, , y, [$1])])LIBS=-l[]L])m4_define([L], [z])\nA_B(L)",
         "m4_if([a], [b], [LIBS=-ly], [LIBS=-lz])",
         "AC_DEFUN([OPEN], [if test $1; then])\nOPEN([a])\nLIBS=-lz\nfi",
         "AC_DEFUN([ONCE], [LIBS=-lz])\nAC_DEFUN([A_B], [AC_REQUIRE([ONCE])dnl\n:])\nA_B\nA_B",

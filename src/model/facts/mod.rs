@@ -23,7 +23,8 @@ pub struct Facts {
     pub options: Vec<UserOption>,
     pub probes: Vec<Probe>,
     pub assignments: Vec<Assignment>,
-    pub targets: Vec<Target>,
+    /// The names of what the project builds or declares as a target.
+    pub targets: Vec<Word>,
     pub commands: Vec<Command>,
 }
 
@@ -144,22 +145,6 @@ pub enum AssignmentKind {
     Append,
     /// It yields to the user: `?=`, or a cache entry without `FORCE`.
     Default,
-}
-
-#[derive(Debug)]
-pub struct Target {
-    pub name: Word,
-    pub kind: TargetKind,
-    pub statement: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TargetKind {
-    Executable,
-    Library,
-    /// Built elsewhere, or another name for a target.
-    Imported,
-    Other,
 }
 
 /// A CMake command, an m4 macro or a program in shell text, with its name as written.

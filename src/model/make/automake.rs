@@ -3,7 +3,6 @@
 use compact_str::CompactString;
 
 use super::{Assignment, Model};
-use crate::model::facts::TargetKind;
 use crate::model::value::Word;
 use crate::source::Span;
 
@@ -12,8 +11,14 @@ pub struct Product {
     pub name: Word,
     /// The prefix of its variables: `libz_la` for `libz.la`.
     pub canonical: CompactString,
-    pub kind: TargetKind,
+    pub kind: ProductKind,
     pub statement: Span,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ProductKind {
+    Executable,
+    Library,
 }
 
 impl<'a> Model<'a> {
@@ -27,8 +32,8 @@ impl<'a> Model<'a> {
 
     fn products_in(&self, list: &Assignment<'a>) -> Vec<Product> {
         let kind = match list.name.rsplit_once('_') {
-            Some((_, "PROGRAMS")) => TargetKind::Executable,
-            Some((_, "LIBRARIES" | "LTLIBRARIES")) => TargetKind::Library,
+            Some((_, "PROGRAMS")) => ProductKind::Executable,
+            Some((_, "LIBRARIES" | "LTLIBRARIES")) => ProductKind::Library,
             _ => return Vec::new(),
         };
         let product = |name: Word| {

@@ -128,7 +128,7 @@ impl<'a> Evaluation<'a, '_> {
                 Statement::Recipe(text) => self.recipe(text, &guard),
                 Statement::Conditional(conditional) => guard = self.conditional(conditional, guard),
                 Statement::Include(include) => self.include(include, &guard),
-                Statement::Directive(_, text) => drop(self.model.variables.expand(text, &guard)),
+                Statement::Directive(text) => drop(self.model.variables.expand(text, &guard)),
                 Statement::Expansion(text) => {
                     fails |= matches!(text.parts.first(), Some(Part::Call(call)) if call.function == "error");
                     self.expansion(text, &guard);

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::{Assignment, Model, command_lines};
-use crate::model::facts::{self, AssignmentKind, Facts, Target, TargetKind, UserOption};
+use crate::model::facts::{self, AssignmentKind, Facts, UserOption};
 use crate::model::logic::{Atom, BranchKind};
-use crate::model::value::{Value, Word};
+use crate::model::value::Value;
 use crate::syntax::make::Operator;
 
 /// The spellings of on and off.
@@ -36,29 +36,11 @@ pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
             guard: assignment.guard.clone(),
         });
     }
-    for rule in model.rules.iter().filter(|rule| rule.has_recipe()) {
-        facts.targets.extend(rule.targets.iter().map(|name| Target {
-            name: name.clone(),
-            kind: kind_of_file(name),
-            statement: rule.syntax.span,
-        }));
-    }
-    facts
-        .targets
-        .extend(model.products().iter().map(|product| Target {
-            name: product.name.clone(),
-            kind: product.kind,
-            statement: product.statement,
-        }));
+    let made = model.rules.iter().filter(|rule| rule.has_recipe());
+    let products = model.products().iter().map(|product| &product.name);
+    let targets = made.flat_map(|rule| &rule.targets).chain(products);
+    facts.targets.extend(targets.cloned());
     command_lines::add(model, facts)
-}
-
-fn kind_of_file(name: &Word) -> TargetKind {
-    match name.pattern().rsplit_once('.') {
-        Some((_, "a" | "so" | "dylib" | "dll")) => TargetKind::Library,
-        Some((_, "exe")) => TargetKind::Executable,
-        _ => TargetKind::Other,
-    }
 }
 
 /// A plain setting that the command line may override, as opposed to a result that is worked out.

@@ -22,9 +22,10 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+pub use automake::ProductKind;
 pub use commands::Invocation;
 pub use configure::{Joined, join};
-pub use files::{File, Files, read};
+pub use files::{File, Files, is_top, read};
 pub use functions::SHELL_OUTPUT;
 pub use shell::{Recipe, ShellText};
 pub use variables::Variables;
@@ -200,7 +201,7 @@ pub fn statements(source: &Source, dialect: Dialect) -> Vec<Span> {
         Statement::Conditional(conditional) => {
             spans.extend(conditional.branches.iter().map(|branch| branch.header));
         }
-        Statement::Recipe(text) | Statement::Directive(_, text) | Statement::Expansion(text) => {
+        Statement::Recipe(text) | Statement::Directive(text) | Statement::Expansion(text) => {
             spans.push(source.lines(text.span));
         }
         _ => spans.push(statement.span()),

@@ -16,7 +16,6 @@ use std::cell::OnceCell;
 
 use rayon::prelude::*;
 
-pub use conditions::BareString;
 pub use recipe::{Class, Declaration, Recipe};
 pub use uses::{Failure, VariantUse};
 

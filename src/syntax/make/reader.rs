@@ -295,8 +295,8 @@ impl<'a> Reader<'a> {
                 span: self.source.span(code),
                 is_optional: keyword != "include",
             })
-        } else if let Some(keyword) = DIRECTIVES.into_iter().find(is_word) {
-            Statement::Directive(keyword, self.trimmed(word_end..code.end))
+        } else if DIRECTIVES.iter().any(is_word) {
+            Statement::Directive(self.trimmed(word_end..code.end))
         } else {
             return false;
         };

@@ -42,7 +42,7 @@ fn show(source: &Source, statements: &[Statement]) -> String {
         ),
         Statement::Recipe(line) => format!("run {}", text(line)),
         Statement::Include(include) => format!("include {}", text(&include.paths)),
-        Statement::Directive(keyword, rest) => format!("{keyword} {}", text(rest)),
+        Statement::Directive(rest) => format!("directive {}", text(rest)),
         Statement::Expansion(line) => text(line),
         Statement::Conditional(conditional) => {
             let branches = conditional.branches.iter().map(|branch| {
@@ -78,7 +78,10 @@ fn statements() {
     for (text, expected) in [
         ("A:=$(words a b) # c", "A Immediate 'words[a b] '"),
         ("override export A += b \\\n\tc\\#d", "A Append 'b~c#d'"),
-        ("export = 1\nexport A B", "export Deferred '1'; export A B"),
+        (
+            "export = 1\nexport A B",
+            "export Deferred '1'; directive A B",
+        ),
         ("a b&: c | d ; e # f", "a b Grouped c | d; run  e # f"),
         (
             "a.o: %.o: %.c\n\n\tcc $$x \\\n\t$<",

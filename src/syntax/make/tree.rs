@@ -23,7 +23,7 @@ pub enum Statement {
     Conditional(Conditional),
     Include(Include),
     /// `export`, `unexport`, `undefine`, `vpath` or `load`, with its arguments.
-    Directive(&'static str, Text),
+    Directive(Text),
     /// A line that is there for its references, such as `$(error ...)` or `$(eval ...)`.
     Expansion(Text),
 }
@@ -239,7 +239,7 @@ impl Statement {
             Self::Rule(rule) => rule.span,
             Self::Conditional(conditional) => conditional.span,
             Self::Include(include) => include.span,
-            Self::Recipe(text) | Self::Directive(_, text) | Self::Expansion(text) => text.span,
+            Self::Recipe(text) | Self::Directive(text) | Self::Expansion(text) => text.span,
         }
     }
 
@@ -273,7 +273,7 @@ impl Statement {
                 }
             }
             Self::Include(include) => visit(&include.paths),
-            Self::Recipe(text) | Self::Directive(_, text) | Self::Expansion(text) => visit(text),
+            Self::Recipe(text) | Self::Directive(text) | Self::Expansion(text) => visit(text),
         }
     }
 }

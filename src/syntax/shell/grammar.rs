@@ -241,7 +241,6 @@ impl Reader<'_> {
                 }
             }
             "while_statement" => Command::While {
-                is_until: self.tokens[first].text() == "until",
                 condition: self.list(nodes.split_last()?.1),
                 body: self.list(&children(body()?)),
             },

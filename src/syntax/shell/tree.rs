@@ -52,8 +52,8 @@ pub enum Command {
         words: Vec<Word>,
         body: List,
     },
+    /// `while` or `until`
     While {
-        is_until: bool,
         condition: List,
         body: List,
     },

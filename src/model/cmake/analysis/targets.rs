@@ -48,12 +48,11 @@ pub enum Subject {
 }
 
 /// A name that must exist.
-pub struct Requirement<'m, 'a> {
+pub struct Requirement<'m> {
     pub subject: Subject,
     pub name: Word,
     /// The argument that it comes from.
     pub item: &'m Item,
-    pub call: &'m Call<'a>,
     /// When it is needed. A command on one target fails also where the name's variable is empty.
     pub guard: Guard,
 }
@@ -121,7 +120,7 @@ impl Unseen {
 }
 
 impl<'a> Model<'a> {
-    pub fn requirements(&self) -> Vec<Requirement<'_, 'a>> {
+    pub fn requirements(&self) -> Vec<Requirement<'_>> {
         let mut requirements = Vec::new();
         for call in &self.calls {
             let is_run = !call.is_project_routine && !call.context.is_uncalled;
@@ -136,7 +135,6 @@ impl<'a> Model<'a> {
                     subject,
                     name,
                     item,
-                    call,
                 }));
             }
         }

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Target, TargetKind};
-use crate::model::facts;
 
 impl<'a> Evaluator<'a> {
     pub(super) fn add_target(&mut self, command: &str, call: &Rc<Call<'a>>) {
@@ -22,16 +21,7 @@ impl<'a> Evaluator<'a> {
             _ => return,
         };
         for name in call.items().first().map(Item::words).unwrap_or_default() {
-            self.facts.targets.push(facts::Target {
-                name: name.clone(),
-                kind: match kind {
-                    TargetKind::Executable => facts::TargetKind::Executable,
-                    TargetKind::Library | TargetKind::Interface => facts::TargetKind::Library,
-                    TargetKind::Imported | TargetKind::Alias => facts::TargetKind::Imported,
-                    TargetKind::Custom => facts::TargetKind::Other,
-                },
-                statement: call.span(),
-            });
+            self.facts.targets.push(name.clone());
             if let Some(text) = name.literal() {
                 let indices = self.model.targets_by_name.entry(text.as_ref().into());
                 indices.or_default().push(self.model.targets.len());

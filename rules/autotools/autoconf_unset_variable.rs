@@ -1,0 +1,80 @@
+use crate::model::autoconf::Model;
+use crate::model::inventory::{Loose, LooseNames, Side, Supply};
+use crate::rules::prelude::*;
+use crate::source::Span;
+
+pub static RULE: Rule = Rule {
+    id: "autoconf-unset-variable",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf, Dialect::Automake],
+    manual: include_str!("autoconf_unset_variable.md"),
+    check,
+};
+
+/// A variable that ends so holds what configure found out about a package.
+const RESULTS: [&str; 5] = ["_LIBS", "_CFLAGS", "_CXXFLAGS", "_CPPFLAGS", "_LDFLAGS"];
+/// A variable with one of these words is left for the user to set.
+const HOOKS: [&str; 9] = [
+    "EXTRA",
+    "USER",
+    "LOCAL",
+    "ADD",
+    "ADDITIONAL",
+    "CUSTOM",
+    "MORE",
+    "OPT",
+    "AM",
+];
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let Some(script) = build.autoconf.as_ref().filter(|script| script.is_whole) else {
+        return;
+    };
+    let supply = Supply::of(script);
+    if !supply.is_closed {
+        return;
+    }
+    // A name with a partner is a `misspelled-variable`.
+    let is_lone = |loose: &Loose| loose.side == Side::Unset && loose.meant.is_none();
+    let names = LooseNames::of_script(build, script, &supply);
+    let is_internal = |name: &str| name.contains('_') && name.contains(char::is_lowercase);
+    for loose in names.select(|it| is_lone(it) && (is_internal(it.name) || is_result(it.name))) {
+        let has_default = |place: &Span| {
+            build.source(*place).text()[place.end as usize..].starts_with([':', '-', '+'])
+        };
+        if !loose.places.iter().any(has_default) && !has_twin_option(script, loose.name) {
+            findings.extend(report(&loose));
+        }
+    }
+    for model in build.makefiles.iter().filter(|it| it.is_top && !it.is_open) {
+        let names = LooseNames::of_makefile(build, model, Some(&supply));
+        findings.extend(
+            names
+                .select(|it| is_lone(it) && is_result(it.name))
+                .iter()
+                .flat_map(report),
+        );
+    }
+}
+
+fn is_result(name: &str) -> bool {
+    RESULTS.iter().any(|end| name.ends_with(end))
+        && !name.split('_').any(|word| HOOKS.contains(&word))
+}
+
+/// `$with_x` for `--enable-x` is an `autoconf-wrong-option-variable`.
+fn has_twin_option(script: &Model, name: &str) -> bool {
+    let mut switches = script.run.switches.iter();
+    switches.any(|switch| switch.kind.other().variable(&switch.name) == name)
+}
+
+fn report(loose: &Loose) -> Vec<Finding> {
+    let name = loose.name;
+    let message = match name.starts_with("with_") || name.starts_with("enable_") {
+        true => format!("no declared option sets `{name}`"),
+        false => format!("nothing sets `{name}`"),
+    };
+    let finding = |&place: &Span| Finding::new(place, &message).label("this is empty");
+    loose.places.iter().map(finding).collect()
+}

@@ -1,0 +1,139 @@
+//! Configure scripts, automake files and makefiles.
+
+use rustc_hash::FxHashSet;
+
+use crate::model::inventory::{Absence, Files, NamedPath, Need, is_written_by_hand};
+use crate::model::make::Model;
+use crate::project::paths;
+use crate::rules::prelude::*;
+
+pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if build.autoconf.is_none() && build.makefiles.is_empty() {
+        return;
+    }
+    let files = std::cell::LazyCell::new(|| Files::of(build));
+    let is_absent = |named: &NamedPath| {
+        build.project.is_reported(named.span.file)
+            && build.project.exists(&named.path).is_no()
+            && !named
+                .guard
+                .has_atom(|atom, _| atom.may_be_about(&["wildcard", "-f ", "-d ", "-e ", "-r "]))
+            && !named.guard.is_possible().is_no()
+    };
+    for script in build.autoconf.iter().filter(|script| script.is_whole) {
+        for named in script.named_paths().into_iter().filter(is_absent) {
+            let absence = files.absence(&named.path, true);
+            findings.extend(absence.map(|absence| report(build, &named, absence)));
+        }
+    }
+    for model in build.makefiles.iter().filter(|model| model.is_top) {
+        let all = model.named_paths();
+        let is_there = |named: &&NamedPath| build.project.exists(&named.path).is_yes();
+        let present = all.iter().filter(is_there).count();
+        let mut seen = FxHashSet::default();
+        let absent = all
+            .iter()
+            .filter(|it| is_absent(it) && seen.insert((it.span, &it.path)));
+        let judged = absent.filter_map(|named| Some((named, judge(model, &files, named)?)));
+        let judged = Vec::from_iter(judged);
+        // Such a makefile is run from another folder, or is copied into another tree.
+        let is_elsewhere = !model.is_automake() && judged.len() > present.max(1);
+        if !is_elsewhere {
+            findings.extend(
+                judged
+                    .into_iter()
+                    .map(|(named, it)| report(build, named, it)),
+            );
+        }
+    }
+}
+
+fn judge(model: &Model, files: &Files, named: &NamedPath) -> Option<Absence> {
+    let (project, name) = (model.project, paths::file_name(&named.path));
+    let is_certain = !model.is_open || named.need == Need::Include;
+    if !matches!(
+        named.need,
+        Need::Prerequisite | Need::Include | Need::Operand | Need::Recursion
+    ) {
+        return files.absence(&named.path, is_certain && !model.is_assigned("VPATH"));
+    }
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    if extension == "o" {
+        let is_missing = is_certain && !model.is_automake() && !files.is_made(name);
+        return (is_missing && files.lacks_stem(stem)).then_some(Absence::Plain);
+    }
+    let is_written =
+        matches!(named.need, Need::Include | Need::Recursion) || is_written_by_hand(name);
+    let searches = || {
+        model
+            .files
+            .iter()
+            .any(|it| it.source.text().contains("vpath "))
+            || model.is_assigned("VPATH")
+    };
+    let written = named.path.strip_prefix(model.folder).unwrap_or(&named.path);
+    let is_above = |folder| {
+        project
+            .find(folder, written.trim_start_matches('/'))
+            .is_some()
+    };
+    let is_elsewhere = !model.is_automake() && paths::ancestors(model.folder).any(is_above);
+    let has_folder = model.is_automake() || project.listing().is_folder(paths::parent(&named.path));
+    (is_written && !is_elsewhere && !searches())
+        .then(|| files.absence(&named.path, is_certain && has_folder))
+        .flatten()
+}
+
+fn report(build: &Build, named: &NamedPath, absence: Absence) -> Finding {
+    let label = match named.need {
+        Need::Template => "configure has nothing to make this from",
+        Need::Landmark => "configure stops with \"cannot find sources\"",
+        Need::Include => "there is nothing to include",
+        Need::Source | Need::Prerequisite => "make stops with \"No rule to make target\"",
+        Need::Installed => "installing fails",
+        Need::Distributed => "`make dist` fails",
+        Need::Operand => "this command fails",
+        Need::Subfolder | Need::Recursion => "make cannot enter this folder",
+    };
+    let path = &named.path;
+    let message = match (&absence, path.strip_suffix(".o")) {
+        (Absence::Case(real), _) => format!("`{path}` differs in case from `{real}`"),
+        (_, Some(_)) => format!("the tree has no source for `{path}`, and nothing creates one"),
+        _ => format!("`{path}` is not in the tree, and nothing creates it"),
+    };
+    let finding = Finding::new(named.span, message)
+        .label(label)
+        .reached_under(&named.guard);
+    let (real, safety) = match &absence {
+        Absence::Case(real) => (real, Safety::Safe),
+        Absence::Near(real) => (real, Safety::Unsafe),
+        Absence::Plain => return finding,
+    };
+    match respelt(build.text(named.span), named, real) {
+        Some(text) => {
+            let edit = Edit::replace(named.span, text.clone());
+            // The name of a file that configure writes changes with that of its template.
+            let safety = if named.need == Need::Template {
+                Safety::Unsafe
+            } else {
+                safety
+            };
+            finding.fix(Fix::new(safety, format!("write `{text}`"), [edit]))
+        }
+        None => finding.help(format!("the tree has `{real}`")),
+    }
+}
+
+/// The written text, changed so that it leads to `real`.
+fn respelt(written: &str, named: &NamedPath, real: &str) -> Option<String> {
+    let suffix = [".in", ".am"].into_iter().find(|end| {
+        named.need == Need::Template && named.path.ends_with(end) && !written.ends_with(end)
+    });
+    let path = named.path.strip_suffix(suffix.unwrap_or_default())?;
+    let real = real.strip_suffix(suffix.unwrap_or_default())?;
+    let start = path.strip_suffix(written)?;
+    let is_whole_or_part = start.trim_end_matches('/').len() >= named.folder.len();
+    real.strip_prefix(start)
+        .filter(|_| is_whole_or_part)
+        .map(str::to_owned)
+}

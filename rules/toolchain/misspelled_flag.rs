@@ -1,0 +1,96 @@
+use std::sync::LazyLock;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::facts::{Language, ProbeKind};
+use crate::model::value::Word;
+use crate::rules::prelude::*;
+use crate::spelling::Index;
+
+pub static RULE: Rule = Rule {
+    id: "misspelled-flag",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: Dialect::BUILD_SYSTEMS,
+    manual: include_str!("misspelled_flag.md"),
+    check,
+};
+
+const TABLE: &str = include_str!("misspelled_flag/flags.txt");
+static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TABLE.lines().collect());
+static INDEX: LazyLock<Index> = LazyLock::new(|| Index::new(TABLE.lines()));
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let flags = build.facts.flags.iter();
+    let flags = flags.map(|flag| (&flag.word, flag.usage.language == Some(Language::Cuda)));
+    let probes = build
+        .facts
+        .probes
+        .iter()
+        .filter(|probe| probe.kind == ProbeKind::Flag);
+    let probed = probes
+        .flat_map(|probe| &probe.subjects)
+        .map(|word| (word, false));
+    let mut answers = FxHashMap::default();
+    for (word, is_for_nvcc) in flags.chain(probed) {
+        let Some(name) = unknown_name(word, is_for_nvcc) else {
+            continue;
+        };
+        let text = name.0.clone();
+        let meant = *answers
+            .entry(text)
+            .or_insert_with_key(|text| meant_by(text));
+        findings.extend(meant.and_then(|meant| report(word, &name.0, name.1, meant)));
+    }
+}
+
+/// The flag as the table would list it, and where its part after `W`, `f` and `no-` starts.
+fn unknown_name(word: &Word, is_for_nvcc: bool) -> Option<(String, usize)> {
+    let text = word.pattern();
+    let prefixes = [
+        ("-Werror=", "W"),
+        ("-Wno-error=", "W"),
+        ("-Wno-", "W"),
+        ("-W", "W"),
+        ("-fno-", "f"),
+        ("-f", "f"),
+    ];
+    let for_nvcc = [("--", ""), ("-", "")].into_iter().filter(|_| is_for_nvcc);
+    let (prefix, letter) = prefixes
+        .into_iter()
+        .chain(for_nvcc)
+        .find(|it| text.starts_with(it.0))?;
+    let rest = text[prefix.len()..].split('=').next()?;
+    // Other compilers have short flags of their own, such as `-fiopenmp`.
+    let shortest = if letter == "f" { 10 } else { 6 };
+    let is_plain =
+        rest.len() >= shortest && rest.bytes().all(|it| it.is_ascii_lowercase() || it == b'-');
+    let name = is_plain.then(|| format!("{letter}{rest}"))?;
+    (!KNOWN.contains(name.as_str())).then_some((name, prefix.len()))
+}
+
+fn meant_by(name: &str) -> Option<&'static str> {
+    let mut near = INDEX.near(name);
+    near.retain(|known| {
+        known.get(..2) == name.get(..2) && !known.contains(|it: char| it.is_ascii_digit())
+    });
+    near.first().copied().filter(|_| near.len() == 1)
+}
+
+fn report(word: &Word, name: &str, start: usize, meant: &str) -> Option<Finding> {
+    let text = word.pattern();
+    let end = text[start..].find('=').map_or(text.len(), |at| start + at);
+    let span = word.part(0..end).written_span()?;
+    let right = format!("{}{}", &text[..start], &meant[name.len() - (end - start)..]);
+    let message = format!(
+        "GCC, Clang and nvcc have no `{}`; did you mean `{right}`?",
+        &text[..end]
+    );
+    let fix = Fix::new(
+        Safety::Unsafe,
+        format!("write `{right}`"),
+        [Edit::replace(span, right)],
+    );
+    let finding = Finding::new(span, message).label("this is rejected, or has no effect");
+    Some(finding.reached_under(&word.guard).fix(fix))
+}

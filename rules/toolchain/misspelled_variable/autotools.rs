@@ -1,0 +1,57 @@
+//! Configure scripts, automake files and makefiles.
+
+use crate::model::inventory::{Loose, LooseNames, Side, Supply};
+use crate::model::make::Model;
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::make::Statement;
+
+pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let script = build.autoconf.as_ref().filter(|script| script.is_whole);
+    let supply = script.map(Supply::of);
+    if let (Some(script), Some(supply)) = (script, &supply) {
+        let names = LooseNames::of_script(build, script, supply);
+        let slips = names.select(|loose| loose.meant.is_some());
+        findings.extend(slips.iter().flat_map(report));
+    }
+    for model in &build.makefiles {
+        let names = LooseNames::of_makefile(build, model, supply.as_ref());
+        let slips = names.select(|loose| loose.meant.is_some() && !is_alias(model, loose));
+        findings.extend(slips.iter().flat_map(report));
+    }
+}
+
+/// Whether the name is an input from which its partner gets a value, as in `PREFIX = $(prefix)`.
+fn is_alias(model: &Model, loose: &Loose) -> bool {
+    let holds_name = |span: Span| loose.places.iter().any(|&place| span.contains(place));
+    let mut assignments = loose
+        .meant
+        .into_iter()
+        .flat_map(|it| model.assignments_to(it));
+    let sets_partner = |statement: &Statement| matches!(statement, Statement::Assignment(it) if Some(model.text(it.name.span)) == loose.meant);
+    assignments.any(|assignment| holds_name(assignment.syntax.span))
+        || model
+            .tests
+            .iter()
+            .any(|test| holds_name(test.syntax.header) && test.syntax.body.iter().any(sets_partner))
+}
+
+fn report(loose: &Loose) -> Vec<Finding> {
+    let (name, meant) = (loose.name, loose.meant.unwrap_or_default());
+    let (message, label) = match loose.side {
+        Side::Unset => (
+            format!("nothing sets `{name}`; did you mean `{meant}`?"),
+            "this is empty",
+        ),
+        Side::Unread => (
+            format!("nothing reads `{name}`; did you mean `{meant}`?"),
+            "this value is lost",
+        ),
+    };
+    let finding = |&place: &Span| {
+        let edit = Edit::replace(place, meant.to_owned());
+        let fix = Fix::new(Safety::Unsafe, format!("write `{meant}`"), [edit]);
+        Finding::new(place, &message).label(label).fix(fix)
+    };
+    loose.places.iter().map(finding).collect()
+}

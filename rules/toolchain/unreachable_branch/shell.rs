@@ -1,0 +1,79 @@
+//! `case` and `elif` in configure scripts and recipes.
+
+use crate::model::autoconf::is_match;
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::syntax::shell::{Arm, Branch, Command, Quoting, Statement, Word};
+
+/// A pattern or test is compared with this many earlier ones.
+const MEMORY: usize = 64;
+
+pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let scripts = build.shell(|text| text.contains("case ") || text.contains("elif "));
+    scripts.each_statement(|_, statement| match &statement.command {
+        Command::Case { arms, .. } => covered_patterns(build, arms, findings),
+        Command::If(branches) => repeated_tests(branches, findings),
+        _ => {}
+    });
+}
+
+fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Vec<Finding>) {
+    let mut earlier: Vec<(&Word, &Arm)> = Vec::new();
+    let code = |arm: &Arm| Vec::from_iter(arm.body.iter().map(|it| build.text(it.span)));
+    for arm in arms {
+        let patterns = arm.patterns.iter().filter(|pattern| is_plain(pattern));
+        for pattern in patterns.clone().filter(|_| !arm.body.is_empty()) {
+            let mut recent = earlier.iter().rev().take(MEMORY);
+            let covering = recent.find(|(wide, _)| is_match(&wide.text, &pattern.text));
+            if let Some((wide, _)) = covering.filter(|(_, other)| code(other) != code(arm)) {
+                let message = format!(
+                    "the earlier pattern `{}` takes all that `{}` matches",
+                    wide.text, pattern.text
+                );
+                let finding = Finding::new(pattern.span, message).label("this never matches");
+                findings.push(finding.related(wide.span, "decided here"));
+            }
+        }
+        earlier.extend(patterns.map(|pattern| (pattern, arm)));
+    }
+}
+
+/// Whether the pattern was typed in place, with no wildcard but `*`.
+fn is_plain(pattern: &Word) -> bool {
+    let mut parts = pattern.parts.iter();
+    pattern.is_verbatim
+        && !pattern.text.contains(['?', '['])
+        && parts.all(|part| part.literal().is_some() && part.quoting == Quoting::Bare)
+}
+
+fn repeated_tests(branches: &[Branch], findings: &mut Vec<Finding>) {
+    let mut earlier: Vec<(Vec<&str>, Span)> = Vec::new();
+    for branch in branches {
+        let [test] = &branch.condition[..] else {
+            return;
+        };
+        let Some(words) = words_of(test) else {
+            continue;
+        };
+        let mut recent = earlier.iter().rev().take(MEMORY);
+        if let Some((_, first)) = recent.find(|(other, span)| *other == words && *span != test.span)
+        {
+            let finding = Finding::new(test.span, "an earlier branch has this very test");
+            findings.push(
+                finding
+                    .label("this never holds")
+                    .related(*first, "decided here"),
+            );
+        }
+        earlier.push((words, test.span));
+    }
+}
+
+fn words_of(statement: &Statement) -> Option<Vec<&str>> {
+    let words = &statement.simple()?.words;
+    let is_test = matches!(words.first()?.text.as_str(), "test" | "[");
+    let is_known = words
+        .iter()
+        .all(|word| word.is_verbatim && !word.has_hole());
+    (is_test && is_known).then(|| words.iter().map(|word| word.text.as_str()).collect())
+}

@@ -1,0 +1,22 @@
+mod autoconf;
+mod make;
+
+use crate::rules::prelude::*;
+
+pub static RULE: Rule = Rule {
+    id: "used-before-set",
+    level: Level::Warning,
+    group: Group::Default,
+    dialects: &[Dialect::Autoconf, Dialect::Make],
+    manual: include_str!("used_before_set.md"),
+    check,
+};
+
+fn check(build: &Build, findings: &mut Vec<Finding>) {
+    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+        autoconf::check(build, model, findings);
+    }
+    for model in &build.makefiles {
+        make::check(model, findings);
+    }
+}

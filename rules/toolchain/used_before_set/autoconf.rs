@@ -1,0 +1,133 @@
+//! The shell variables of a configure script.
+
+use rustc_hash::FxHashMap;
+
+use crate::model::autoconf::{Model, Reading, Role};
+use crate::model::inventory::{Supply, standard};
+use crate::rules::prelude::*;
+
+/// Variables that standard macros set, with the macros that set them or require one that does.
+const SET_BY_MACROS: [(&str, &str); 2] = [
+    (
+        "host host_os host_cpu host_vendor",
+        "AC_CANONICAL_HOST AC_CANONICAL_TARGET AC_CANONICAL_SYSTEM",
+    ),
+    (
+        "target target_os target_cpu target_vendor",
+        "AC_CANONICAL_TARGET AC_CANONICAL_SYSTEM",
+    ),
+];
+/// The starts of the names of macros that are known not to need the host's name.
+const INNOCENT: &str = "AC_INIT AC_PREREQ AC_CONFIG_ AC_ARG_ AC_MSG_ AC_SUBST AC_DEFINE AC_PROG_C AC_CHECK_ \
+    AC_PATH_ AC_LANG AC_CANONICAL_ AC_PROG_INSTALL AM_INIT_AUTOMAKE AM_CONDITIONAL AM_SILENT_RULES PKG_ AS_";
+
+pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+    own_variables(build, model, findings);
+    let is_innocent = |name: &str| {
+        INNOCENT
+            .split_ascii_whitespace()
+            .any(|it| name.starts_with(it))
+    };
+    for (names, macros) in SET_BY_MACROS {
+        let first = model.run.invocations.iter().position(|it| {
+            let is_followed = matches!(
+                it.call.role(),
+                Role::Expanded | Role::Text | Role::Undecided
+            );
+            macros.split(' ').any(|name| name == it.call.name)
+                || !(is_followed || is_innocent(&it.call.name))
+        });
+        // Until then these hold what the user gave with `--host` or `--target`.
+        for name in names.split(' ').filter(|name| !model.is_assigned(name)) {
+            let readings = model.run.reads.get(name).into_iter().flatten();
+            let early = readings.filter(|it| {
+                runs_in_order(it) && first.is_none_or(|at| it.invocations_before <= at)
+            });
+            let setter = macros.split(' ').next().unwrap_or_default();
+            findings.extend(early.map(|reading| {
+                Finding::new(
+                    reading.span,
+                    format!("`{name}` is read before `{setter}` has set it"),
+                )
+                .label("this is empty in a native build")
+                .help(format!("call `{setter}` first"))
+            }));
+        }
+    }
+}
+
+fn runs_in_order(reading: &Reading) -> bool {
+    !reading
+        .guard
+        .has_atom(|atom, _| matches!(atom.text(), Some("loop" | "function")))
+}
+
+fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+    let supply = Supply::of(model);
+    let mut assignments = FxHashMap::<_, Vec<_>>::default();
+    for assignment in build
+        .facts
+        .assignments
+        .iter()
+        .filter(|it| it.dialect == Dialect::Autoconf)
+    {
+        assignments
+            .entry(assignment.name.as_str())
+            .or_default()
+            .push(assignment);
+    }
+    for (name, all) in assignments {
+        // A name in capitals may come from the environment.
+        let is_internal = name.contains('_')
+            && !name.contains(char::is_uppercase)
+            && !standard::is_shell_variable(name);
+        let readings = model.run.reads.get(name).map_or(&[][..], Vec::as_slice);
+        let Some(reading) = readings
+            .first()
+            .filter(|it| is_internal && it.is_early && runs_in_order(it))
+        else {
+            continue;
+        };
+        // Some variables start empty by design: lists that grow, and those that get a default.
+        let starts_empty = all.iter().any(|it| {
+            it.kind != crate::model::facts::AssignmentKind::Set
+                || it.statement.contains(reading.span)
+                || it
+                    .guard
+                    .branches()
+                    .any(|branch| branch.span().contains(reading.span))
+        });
+        let is_option = name.starts_with("enable_") || name.starts_with("with_");
+        let is_default = || {
+            let mut switches = model.run.switches.iter().filter(|it| it.variable == name);
+            switches.any(|it| {
+                it.invocation >= reading.invocations_before
+                    && model.run.invocations[it.invocation]
+                        .call
+                        .span
+                        .contains(all[0].statement)
+            }) && all
+                .iter()
+                .take(2)
+                .any(|it| it.value.as_piece().is_some_and(|piece| piece.text == "yes"))
+        };
+        let is_plain = !build.text(reading.span).contains(['-', '+', ':']);
+        if !starts_empty
+            && is_plain
+            && (!is_option || is_default())
+            && !all[0].value.is_empty()
+            && !supply.hints_at(name)
+            && !build.project.may_compute(name)
+        {
+            findings.push(
+                Finding::new(reading.span, format!("`{name}` is read before it is set"))
+                    .label(if is_option {
+                        "this lacks the option's default"
+                    } else {
+                        "this is still empty"
+                    })
+                    .related(all[0].name_span, "first set here"),
+            );
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! Variables that nothing in the project sets, or that nothing reads.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::partners::{is_plural_pair, shortened};
+use super::{Listing, PRODUCT_SUFFIXES, Partners, Supply, split_product_variable, standard};
+use crate::model::Build;
+use crate::model::{autoconf, make};
+use crate::project::{Dialect, Project};
+use crate::source::Span;
+use crate::syntax::make::{Part, Test};
+use crate::syntax::shell::is_name;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Side {
+    /// Read, and never set.
+    Unset,
+    /// Set, and never read.
+    Unread,
+}
+
+pub struct Loose<'m> {
+    pub name: &'m str,
+    pub side: Side,
+    /// Each holds the name alone.
+    pub places: Vec<Span>,
+    /// The variable that was probably meant.
+    pub meant: Option<&'m str>,
+}
+
+/// The loose ends of one configure script or makefile, and the names that they could join.
+pub struct LooseNames<'m> {
+    project: &'m Project,
+    unset: BTreeMap<&'m str, Vec<Span>>,
+    unread: BTreeMap<&'m str, Vec<Span>>,
+    set: Vec<&'m str>,
+    read: Vec<&'m str>,
+}
+
+impl<'m> LooseNames<'m> {
+    fn new(project: &'m Project) -> Self {
+        let flags = Vec::from_iter(standard::FLAGS.split_ascii_whitespace());
+        Self {
+            project,
+            unset: BTreeMap::new(),
+            unread: BTreeMap::new(),
+            set: flags.clone(),
+            read: flags,
+        }
+    }
+
+    pub fn of_script(build: &'m Build, script: &'m autoconf::Model, supply: &Supply) -> Self {
+        let mut names = Self::new(script.project);
+        let run = &script.run;
+        let options = run.switches.iter().map(|it| it.variable.as_str());
+        let declared: FxHashSet<_> = options
+            .chain(run.substitutions.iter().map(|it| it.as_str()))
+            .collect();
+        let is_own = |name: &str| !declared.contains(name) && !standard::is_shell_variable(name);
+        for (name, readings) in &run.reads {
+            names.read.push(name);
+            if is_name(name) && is_own(name) && !script.is_assigned(name) {
+                let written = readings
+                    .iter()
+                    .filter_map(|it| name_in(build, it.span, name));
+                names.unset.insert(name, written.collect());
+            }
+        }
+        let assignments = build.facts.assignments.iter();
+        for assignment in assignments.filter(|it| it.dialect == Dialect::Autoconf) {
+            let name = assignment.name.as_str();
+            names.set.push(name);
+            if is_own(name) && !run.reads.contains_key(name) {
+                let written = name_in(build, assignment.name_span, name);
+                names.unread.entry(name).or_default().extend(written);
+            }
+        }
+        names.set.extend(&declared);
+        names.read.extend(&declared);
+        names.keep_what_is_loose_everywhere(Some(supply));
+        names
+    }
+
+    pub fn of_makefile(build: &'m Build, model: &'m make::Model, supply: Option<&Supply>) -> Self {
+        let mut names = Self::new(model.project);
+        let is_special = |name: &str| {
+            let is_automakes = || {
+                Listing::named(name).is_some()
+                    || name.ends_with("dir")
+                    || split_product_variable(name).is_some_and(|(product, suffix)| {
+                        PRODUCT_SUFFIXES.contains(&suffix) && product.contains(char::is_lowercase)
+                    })
+            };
+            !is_name(name)
+                || standard::is_make_variable(name)
+                || model.substitutes(name)
+                || (model.is_automake() && is_automakes())
+        };
+        let mut note_read = |span: Span| {
+            let name = model.text(span);
+            if !model.is_assigned(name) && !is_special(name) {
+                names.unset.entry(name).or_default().push(span);
+            }
+        };
+        model.each_reference(|part, _| match part {
+            Part::Variable { span, name } if span.len() > 2 => note_read(*name),
+            Part::Reference(reference) => note_read(reference.name.span),
+            Part::Call(call) if call.function == "call" => note_read(call.arguments[0].span),
+            _ => {}
+        });
+        for test in &model.tests {
+            if let Test::Defined(name) = &test.syntax.test {
+                note_read(name.span);
+            }
+        }
+        for assignment in &model.assignments {
+            let (name, span) = (assignment.name.as_str(), assignment.syntax.name.span);
+            names.set.push(name);
+            if model.project.is_reported(span.file)
+                && !assignment.syntax.is_export
+                && model.project.word_count(name).reads == 0
+                && model.text(span) == name
+                && !is_special(name)
+            {
+                names.unread.entry(name).or_default().push(span);
+            }
+        }
+        names.keep_what_is_loose_everywhere(supply);
+        if names.unset.is_empty() && names.unread.is_empty() {
+            return names;
+        }
+        for name in model.files.iter().flat_map(|file| file.references()) {
+            names.read.push(name);
+            // Another makefile may set it, as a sample configuration does.
+            if model.project.word_count(name).others > 0 {
+                names.set.push(name);
+            }
+        }
+        if model.is_automake() {
+            let inputs = standard::AUTOMAKE_INPUTS.split_ascii_whitespace();
+            names.read.extend(inputs);
+            let substituted = build.autoconf.iter().flat_map(|it| &it.run.substitutions);
+            names.set.extend(substituted.map(|it| it.as_str()));
+        }
+        names
+    }
+
+    fn keep_what_is_loose_everywhere(&mut self, supply: Option<&Supply>) {
+        let project = self.project;
+        let may_be_hidden =
+            |name: &str| project.may_compute(name) || supply.is_some_and(|it| it.hints_at(name));
+        for places in self.unset.values_mut().chain(self.unread.values_mut()) {
+            places.sort_unstable();
+            places.dedup();
+        }
+        self.unset.retain(|name, places| {
+            !places.is_empty() && project.word_count(name).others == 0 && !may_be_hidden(name)
+        });
+        self.unread.retain(|name, places| {
+            let count = project.word_count(name);
+            count.reads == 0 && count.others == places.len() && !may_be_hidden(name)
+        });
+    }
+
+    /// Each loose name that `is_wanted` accepts, given its partner. Two loose names that are each
+    /// other's partners count once: the one written less often.
+    pub fn select(&self, is_wanted: impl Fn(&Loose) -> bool) -> Vec<Loose<'m>> {
+        let mut all = Vec::new();
+        let sides = [
+            (Side::Unset, &self.unset, &self.set),
+            (Side::Unread, &self.unread, &self.read),
+        ];
+        for (side, loose, pool) in sides.into_iter().filter(|it| !it.1.is_empty()) {
+            let partners = Partners::new(pool.iter().copied());
+            all.extend(loose.iter().map(|(&name, places)| {
+                Loose {
+                    name,
+                    side,
+                    places: places.clone(),
+                    meant: partners
+                        .of(name)
+                        .filter(|it| self.is_credible(name, side, it)),
+                }
+            }));
+        }
+        self.pair_by_words(&mut all);
+        all.retain(|loose| {
+            let others = match loose.side {
+                Side::Unset => &self.unread,
+                Side::Unread => &self.unset,
+            };
+            let partner = loose.meant.and_then(|meant| others.get(meant));
+            let is_partners_fault = partner.is_some_and(|places| {
+                places.len() < loose.places.len() + usize::from(loose.side == Side::Unread)
+            });
+            !is_partners_fault
+                && is_wanted(loose)
+                && !self.project.is_named_outside_builds(loose.name)
+        });
+        all
+    }
+
+    fn is_credible(&self, name: &str, side: Side, partner: &str) -> bool {
+        // A value that is merely unused often has a sibling in the plural or in another case.
+        let is_sibling = is_plural_pair(name, partner) || name.eq_ignore_ascii_case(partner);
+        side == Side::Unset
+            || !is_sibling
+            || self.unset.contains_key(partner)
+            || standard::is_make_variable(partner)
+    }
+
+    /// Pairs an unset name with an unread one that has one word more or less.
+    fn pair_by_words(&self, all: &mut [Loose<'m>]) {
+        let mut longer = FxHashMap::<_, Option<&str>>::default();
+        for &name in self.unread.keys() {
+            for key in shortened(name) {
+                longer
+                    .entry(key)
+                    .and_modify(|it| *it = None)
+                    .or_insert(Some(name));
+            }
+        }
+        let lone = all
+            .iter_mut()
+            .filter(|it| it.side == Side::Unset && it.meant.is_none());
+        for loose in lone {
+            let shorter = shortened(loose.name).into_iter();
+            let mut shorter = shorter.filter_map(|it| self.unread.get_key_value(it.as_str()));
+            let partner = longer.get(loose.name).copied().flatten();
+            loose.meant = partner.or_else(|| shorter.next().map(|(&name, _)| name));
+        }
+    }
+}
+
+/// Where `name` stands within `span`, unless a macro put it together.
+fn name_in(build: &Build, span: Span, name: &str) -> Option<Span> {
+    let at = build.text(span).find(name)?;
+    Some(span.part(at..at + name.len()))
+}

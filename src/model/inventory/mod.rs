@@ -1,0 +1,20 @@
+//! What an autotools or make project defines and what it uses: variables, substitutions and files.
+
+mod automake;
+mod configurations;
+mod files;
+mod loose_names;
+mod named_paths;
+mod partners;
+mod recipe_paths;
+pub mod standard;
+mod supply;
+mod templates;
+
+pub use automake::{Listing, PRODUCT_SUFFIXES, split_product_variable};
+pub use configurations::failing_settings;
+pub use files::{Absence, Files};
+pub use loose_names::{Loose, LooseNames, Side};
+pub use named_paths::{NamedPath, Need, is_written_by_hand};
+pub use partners::Partners;
+pub use supply::Supply;

@@ -1,0 +1,57 @@
+//! The sources, scripts and folders that recipes name.
+
+use super::{NamedPath, Need, is_written_by_hand};
+use crate::model::make::Model;
+use crate::project::file_names_in;
+
+/// A line with one of these may create, remove or look for any file that it names.
+const HANDLERS: &str = "cp CP mv MV ln LN LN_S rm RM mkdir MKDIR MKDIR_P mkdir_p touch git svn wget \
+    curl tar unzip cd test if for find echo ECHO printf exit";
+
+/// Where the part of a recipe line starts whose names may be those of files that it writes.
+pub fn first_write(line: &str) -> usize {
+    if file_names_in(line).any(|word| HANDLERS.split_ascii_whitespace().any(|it| it == word)) {
+        return 0;
+    }
+    let marks = [">", " -o", "out", "gen"].into_iter();
+    marks
+        .filter_map(|mark| line.find(mark))
+        .min()
+        .map_or(line.len(), |at| line[..at].rfind([' ', '\t']).unwrap_or(0))
+}
+
+impl Model<'_> {
+    pub(super) fn add_recipe_paths(&self, named: &mut Vec<NamedPath>) {
+        let is_of_interest = |line: &str| {
+            let mut words = line[..first_write(line)].split_ascii_whitespace();
+            words.any(|word| word == "-C" || (word.contains('/') && is_written_by_hand(word)))
+        };
+        if self.declares(".ONESHELL") {
+            return;
+        }
+        for (recipe, text) in self.shell_texts(is_of_interest) {
+            if text.ignores_errors || self.rule_of(recipe).is_none() {
+                continue;
+            }
+            for invocation in self.invocations(text).into_iter().take(1) {
+                let mut previous = "";
+                for word in std::iter::once(invocation.word).chain(invocation.arguments) {
+                    let need = match (
+                        &*invocation.program,
+                        std::mem::replace(&mut previous, &word.text),
+                    ) {
+                        ("make", "-C") => Need::Recursion,
+                        ("make", _) | (_, "-o") => continue,
+                        _ if word.text.contains('/') && is_written_by_hand(&word.text) => {
+                            Need::Operand
+                        }
+                        _ => continue,
+                    };
+                    let value = self.shell_value(text, word, &recipe.guard);
+                    let words = self.variables.words(&value, &recipe.guard);
+                    named.extend(words.iter().filter_map(|word| self.named_path(word, need)));
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,46 @@
+//! The placeholders in the files that a configure script fills in.
+
+use crate::model::autoconf::{Model, Output};
+use crate::project::edits_text;
+use crate::source::{Source, Span};
+
+/// In these, `@word@` is part of the language, or a later tool's placeholder.
+const OTHER_SYNTAX: &[&str] = &["texi", "texinfo", "in", "m4", "at", "tex", "java", "css"];
+
+impl<'a> Model<'a> {
+    /// The templates of an output that are in the tree, apart from those that automake writes.
+    pub fn templates_of(&self, output: &Output) -> Vec<&'a Source> {
+        let extension = output.path.rsplit_once('.').map_or("", |(_, end)| end);
+        let inputs = output.inputs.iter().filter(|input| {
+            let automake = input.strip_suffix(".in").map(|stem| format!("{stem}.am"));
+            !OTHER_SYNTAX.contains(&extension)
+                && automake.is_none_or(|path| self.project.find(self.folder, &path).is_none())
+        });
+        let files = inputs.filter_map(|input| self.project.find(self.folder, input));
+        files.filter_map(|file| self.project.source(file)).collect()
+    }
+
+    /// The name in each `@NAME@`, outside comment lines and `sed` expressions.
+    pub fn placeholders(&self, template: &Source) -> Vec<Span> {
+        let mut spans = Vec::new();
+        let mut offset = 0;
+        for line in template.text().split_inclusive('\n') {
+            let code = line.trim_start();
+            let is_comment = ["# ", "##", "//", "/*", "* "]
+                .iter()
+                .any(|it| code.starts_with(it));
+            if line.contains('@') && !is_comment && !edits_text(line) {
+                let mut signs = line.match_indices('@').map(|(at, _)| at + 1).peekable();
+                while let (Some(start), Some(&next)) = (signs.next(), signs.peek()) {
+                    let name = &line[start..next - 1];
+                    if name.len() > 2 && crate::syntax::shell::is_name(name) {
+                        spans.push(template.span(offset + start..offset + next - 1));
+                        signs.next();
+                    }
+                }
+            }
+            offset += line.len();
+        }
+        spans
+    }
+}
