@@ -1,7 +1,7 @@
 name: buildlint
 description: Finds and fixes what breaks real builds in CMake, autotools, make and Spack files.
 branding:
-  icon: tool
+  icon: check-circle
   color: orange
 
 inputs:

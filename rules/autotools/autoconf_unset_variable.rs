@@ -12,6 +12,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// A finding points at this many further readings.
+const SHOWN: usize = 3;
 /// A variable that ends so holds what configure found out about a package.
 const RESULTS: [&str; 5] = ["_LIBS", "_CFLAGS", "_CXXFLAGS", "_CPPFLAGS", "_LDFLAGS"];
 /// A variable with one of these words is left for the user to set.
@@ -69,12 +71,16 @@ fn has_twin_option(script: &Model, name: &str) -> bool {
     switches.any(|switch| switch.kind.other().variable(&switch.name) == name)
 }
 
-fn report(loose: &Loose) -> Vec<Finding> {
+fn report(loose: &Loose) -> Option<Finding> {
     let name = loose.name;
     let message = match name.starts_with("with_") || name.starts_with("enable_") {
         true => format!("no declared option sets `{name}`"),
         false => format!("nothing sets `{name}`"),
     };
-    let finding = |&place: &Span| Finding::new(place, &message).label("this is empty");
-    loose.places.iter().map(finding).collect()
+    let (&first, others) = loose.places.split_first()?;
+    let finding = Finding::new(first, message).label("this is empty");
+    let shown = others.iter().take(SHOWN);
+    Some(shown.fold(finding, |finding, &place| {
+        finding.related(place, "and so is this")
+    }))
 }

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
 use crate::model::inventory::Listing;
-use crate::model::logic::{Atom, Guard, InputKind};
+use crate::model::logic::Guard;
 use crate::model::make::Model;
 use crate::model::make::ProductKind;
 use crate::model::value::Word;
@@ -81,9 +81,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// Whether some build surely reaches both. Of two conditionals that look at the machine, or that
 /// cannot be read, one may rule out the other unseen.
 fn meet(one: &Guard, other: &Guard) -> bool {
-    let is_chosen = |guard: &Guard| {
-        guard.has_atom(|atom, _| matches!(atom, Atom::Input(it) if matches!(it.kind, InputKind::Option { .. })))
-    };
+    let is_chosen = |guard: &Guard| !guard.has_atom(|atom, _| !atom.is_option());
     one.decides(other).is_yes()
         || other.decides(one).is_yes()
         || (is_chosen(one) && is_chosen(other) && one.excludes(other).is_no())

@@ -36,12 +36,13 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 && model.is_private(assignment.syntax.name.span)
                     | is_only_includer(build, model, assignment)
                 && model.text(assignment.syntax.name.span) == assignment.name
+                && !model.text(assignment.syntax.value.span).trim().is_empty()
                 && !model.is_referenced(&assignment.name)
                 && !model.substitutes(&assignment.name)
                 && !build.project.may_compute(&assignment.name);
             findings.extend(match products.contains(owner) {
                 _ if !is_candidate => None,
-                true => unknown_suffix(assignment, owner, suffix),
+                true => unknown_suffix(model, assignment, owner, suffix),
                 false if is_complete => Some(unknown_owner(model, assignment, owner, &index)),
                 false => None,
             });
@@ -73,7 +74,12 @@ fn unknown_owner(model: &Model, assignment: &Assignment, owner: &str, index: &In
     }
 }
 
-fn unknown_suffix(assignment: &Assignment, owner: &str, suffix: &str) -> Option<Finding> {
+fn unknown_suffix(
+    model: &Model,
+    assignment: &Assignment,
+    owner: &str,
+    suffix: &str,
+) -> Option<Finding> {
     let adds = if owner.ends_with("_la") || owner.ends_with("_a") {
         "LIBADD"
     } else {
@@ -90,7 +96,11 @@ fn unknown_suffix(assignment: &Assignment, owner: &str, suffix: &str) -> Option<
     );
     let finding =
         Finding::new(assignment.syntax.name.span, message).label("automake ignores this variable");
-    Some(finding.fix(rename(assignment, format!("{stem}{meant}"))))
+    let renamed = format!("{stem}{meant}");
+    Some(match model.is_assigned(&renamed) {
+        true => finding.help(format!("move its value to `{renamed}`")),
+        false => finding.fix(rename(assignment, renamed)),
+    })
 }
 
 fn rename(assignment: &Assignment, name: String) -> Fix {

@@ -23,7 +23,11 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .filter(|package| package.name == "Eigen3")
     };
     // Any other search is a fallback that may take Eigen 5.
-    if searches().all(|package| old_version(package).is_some()) {
+    let has_own_module = || !model.modules_like("FindEigen3").is_empty();
+    let is_pinned = |package: &Package| {
+        old_version(package).is_some() && (package.is_config_only || !has_own_module())
+    };
+    if searches().all(is_pinned) {
         findings.extend(searches().filter_map(|package| judge(build, model, package)));
     }
 }
@@ -34,11 +38,10 @@ fn old_version(package: &Package) -> Option<Version> {
 }
 
 fn judge(build: &Build, model: &Model, package: &Package) -> Option<Finding> {
-    let has_own_module = !package.is_config_only && !model.modules_like("FindEigen3").is_empty();
     let item = package
         .version
         .as_ref()
-        .filter(|_| !has_own_module && !package.call.has("EXACT"))?;
+        .filter(|_| !package.call.has("EXACT"))?;
     let message = format!("asking for Eigen {} rejects Eigen 5", item.text()?);
     let finding = Finding::new(item.origin, message).label("accepts only the same major version");
     if OLD_RESULTS

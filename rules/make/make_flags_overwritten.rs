@@ -112,7 +112,7 @@ fn flags(model: &Model, name: &str, findings: &mut Vec<Finding>) {
     };
     if let Some(first) = all
         .iter()
-        .position(|assignment| is_droppable(&&*assignment))
+        .position(|assignment| is_droppable(&assignment))
         .filter(|_| findings.len() == before)
     {
         let later = &all[first..];

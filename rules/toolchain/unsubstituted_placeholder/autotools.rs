@@ -29,7 +29,7 @@ pub fn check<'m>(build: &'m Build, script: &'m Model, findings: &mut Vec<Finding
     };
     let partners = LazyCell::new(|| {
         let own = script.run.substitutions.iter().map(|name| name.as_str());
-        Partners::new(own.chain(standard::substitutions().map(|name| &name[..])))
+        Partners::new(own.chain(standard::substitutions()))
     });
     let mut seen = FxHashSet::default();
     for output in &script.run.outputs {
@@ -130,6 +130,7 @@ impl Check<'_, '_> {
             || model.is_assigned(name)
             || standard::is_make_variable(name)
             || self.supply.substitutes(name)
+            || self.script.declares_anywhere(name)
         {
             return None;
         }

@@ -92,10 +92,12 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         let starts_empty = all.iter().any(|it| {
             it.kind != crate::model::facts::AssignmentKind::Set
                 || it.statement.contains(reading.span)
-                || it
-                    .guard
-                    .branches()
-                    .any(|branch| branch.span().contains(reading.span))
+                || it.guard.branches().any(|branch| {
+                    branch.span().contains(reading.span)
+                        || branch
+                            .condition()
+                            .has_atom(&mut |atom, _| atom.text() == Some(name))
+                })
         });
         let is_option = name.starts_with("enable_") || name.starts_with("with_");
         let is_default = || {

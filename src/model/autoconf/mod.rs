@@ -169,6 +169,28 @@ impl Model<'_> {
         self.count_in(&self.foreign_files, name) > 0
     }
 
+    /// Whether an upstream macro puts such a name together from an argument, as `FEATURE_$1` does.
+    pub fn foreign_computes(&self, name: &str) -> bool {
+        let ends = name.match_indices('_').map(|(at, _)| at + 1);
+        let mut starts = ends.skip(1).map(|end| format!("{}$", &name[..end]));
+        starts.any(|start| {
+            let files = self.foreign_files.iter();
+            let mut sources = files.filter_map(|&file| self.project.source(file));
+            sources.any(|source| source.text().contains(&start))
+        })
+    }
+
+    /// Whether a line substitutes the name, even in a macro that only Autoconf itself calls.
+    pub fn declares_anywhere(&self, name: &str) -> bool {
+        let mut sources = self.files.iter().filter_map(|&it| self.project.source(it));
+        sources.any(|source| {
+            places_of_word(source.text(), name).any(|at| {
+                let before = source.text()[..at].trim_end_matches('[');
+                before.ends_with("AC_SUBST(") || before.ends_with("AC_ARG_VAR(")
+            })
+        })
+    }
+
     /// How often the expanded files have `name` as a whole word, in code or not.
     pub fn mentions(&self, name: &str) -> usize {
         self.count_in(&self.files, name)
@@ -176,7 +198,9 @@ impl Model<'_> {
 
     fn count_in(&self, files: &[FileId], name: &str) -> usize {
         let sources = files.iter().filter_map(|&file| self.project.source(file));
-        sources.map(|source| count_word(source.text(), name)).sum()
+        sources
+            .map(|source| places_of_word(source.text(), name).count())
+            .sum()
     }
 
     /// The call that a statement consists of.
@@ -247,7 +271,7 @@ impl Model<'_> {
     }
 }
 
-fn count_word(text: &str, word: &str) -> usize {
+fn places_of_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
     let bytes = text.as_bytes();
     let in_name = |at: usize| {
         bytes
@@ -255,7 +279,5 @@ fn count_word(text: &str, word: &str) -> usize {
             .is_some_and(|b| b.is_ascii_alphanumeric() || *b == b'_')
     };
     let places = memchr::memmem::find_iter(bytes, word);
-    places
-        .filter(|&at| !in_name(at.wrapping_sub(1)) && !in_name(at + word.len()))
-        .count()
+    places.filter(move |&at| !in_name(at.wrapping_sub(1)) && !in_name(at + word.len()))
 }

@@ -37,7 +37,13 @@ pub struct LooseNames<'m> {
     unread: BTreeMap<&'m str, Vec<Span>>,
     set: Vec<&'m str>,
     read: Vec<&'m str>,
+    /// How often each name is read, for a makefile with includes that could not be followed.
+    readings_if_open: Option<FxHashMap<&'m str, usize>>,
 }
+
+/// An unseen file may set any name, so only one that is this rare beside its partner is a slip.
+const RARITY: usize = 4;
+const MOST_SLIPS: usize = 8;
 
 impl<'m> LooseNames<'m> {
     fn new(project: &'m Project) -> Self {
@@ -48,6 +54,7 @@ impl<'m> LooseNames<'m> {
             unread: BTreeMap::new(),
             set: flags.clone(),
             read: flags,
+            readings_if_open: None,
         }
     }
 
@@ -98,8 +105,10 @@ impl<'m> LooseNames<'m> {
                 || model.substitutes(name)
                 || (model.is_automake() && is_automakes())
         };
+        let mut readings = FxHashMap::default();
         let mut note_read = |span: Span| {
             let name = model.text(span);
+            *readings.entry(name).or_default() += 1;
             if !model.is_assigned(name) && !is_special(name) {
                 names.unset.entry(name).or_default().push(span);
             }
@@ -115,6 +124,7 @@ impl<'m> LooseNames<'m> {
                 note_read(name.span);
             }
         }
+        names.readings_if_open = model.is_open.then_some(readings);
         for assignment in &model.assignments {
             let (name, span) = (assignment.name.as_str(), assignment.syntax.name.span);
             names.set.push(name);
@@ -186,6 +196,7 @@ impl<'m> LooseNames<'m> {
             }));
         }
         self.pair_by_words(&mut all);
+        self.drop_doubtful_partners(&mut all);
         all.retain(|loose| {
             let others = match loose.side {
                 Side::Unset => &self.unread,
@@ -209,6 +220,24 @@ impl<'m> LooseNames<'m> {
             || !is_sibling
             || self.unset.contains_key(partner)
             || standard::is_make_variable(partner)
+    }
+
+    /// Several names around one partner are a family, and no slips.
+    fn drop_doubtful_partners(&self, all: &mut [Loose<'m>]) {
+        let mut claims = FxHashMap::<_, usize>::default();
+        for meant in all.iter().filter_map(|it| it.meant) {
+            *claims.entry(meant).or_default() += 1;
+        }
+        for loose in all.iter_mut().filter(|it| it.side == Side::Unset) {
+            let count = loose.places.len();
+            let is_rare = |meant: &str| {
+                self.readings_if_open.as_ref().is_none_or(|readings| {
+                    let is_common = readings.get(meant).is_some_and(|&it| it >= RARITY * count);
+                    count <= MOST_SLIPS && (is_common || self.unread.contains_key(meant))
+                })
+            };
+            loose.meant = loose.meant.filter(|it| claims[it] <= 2 && is_rare(it));
+        }
     }
 
     /// Pairs an unset name with an unread one that has one word more or less.

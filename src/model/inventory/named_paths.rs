@@ -7,7 +7,7 @@ use crate::model::autoconf::{self, Role};
 use crate::model::logic::Guard;
 use crate::model::make;
 use crate::model::value::{PieceKind, Word};
-use crate::project::paths;
+use crate::project::{Dialect, paths};
 use crate::source::Span;
 use crate::syntax::make::Statement;
 
@@ -150,9 +150,15 @@ impl make::Model<'_> {
 
     pub(super) fn named_path(&self, word: &Word, need: Need) -> Option<NamedPath> {
         let is_in_build_tree = word.pieces.first()?.text.ends_with("builddir");
+        // Where configure picks one of several names, it also picks what is built.
+        let is_picked = word.guard.branches().any(|branch| {
+            let file = branch.span().file;
+            self.project.dialect(file) == Some(Dialect::Autoconf)
+                && word.pieces.iter().any(|piece| piece.span.file == file)
+        });
         let text = self
             .relative_path(word)
-            .filter(|it| is_plain(it) && !is_in_build_tree)?;
+            .filter(|it| is_plain(it) && !is_in_build_tree && !is_picked)?;
         let written = word
             .pieces
             .iter()

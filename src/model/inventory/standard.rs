@@ -55,7 +55,7 @@ pub fn is_substitution(name: &str) -> bool {
     SUBSTITUTIONS.contains(name) || is_private(name) || name.starts_with("AMDEP")
 }
 
-pub fn substitutions() -> impl Iterator<Item = &'static str> {
+pub fn substitutions<'a>() -> impl Iterator<Item = &'a str> {
     SUBSTITUTIONS.iter().copied()
 }
 

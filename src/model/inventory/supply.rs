@@ -81,6 +81,7 @@ impl<'m> Supply<'m> {
                 .split('_')
                 .any(|word| self.arguments.contains(&bare(word)))
             || self.script.foreign_mentions(name)
+            || self.script.foreign_computes(name)
     }
 
     /// Whether `config.status` is seen or hinted to replace `@name@`.

@@ -123,7 +123,7 @@ impl Vocabulary {
             name if name.starts_with("fetchcontent_") => texts.next(),
             _ => None,
         };
-        let upper = prefix.map(|it| package_key(it));
+        let upper = prefix.map(package_key);
         self.result_prefixes.extend(upper.map(CompactString::from));
     }
 
