@@ -5,6 +5,8 @@ Only names and version numbers are taken. Each table is sorted bytewise by its
 first column, because buildlint searches it in place.
 """
 
+from __future__ import annotations
+
 import re
 import subprocess
 import sys

@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Writes the two schemas beside this script, from the packages that README.md names."""
 
+from __future__ import annotations
+
 import argparse
 import json
 from pathlib import Path
