@@ -1,3 +1,4 @@
+use crate::model::cmake::Model;
 use crate::rules::prelude::*;
 use crate::spelling::nearest;
 use crate::syntax::cmake::Command;
@@ -12,15 +13,24 @@ pub static RULE: Rule = Rule {
 };
 
 const FATAL_MODES: [&str; 2] = ["FATAL_ERROR", "SEND_ERROR"];
+/// One complaint may be spread over this many messages.
+const MESSAGE_RUN: isize = 10;
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let messages = model.commands().filter(|command| command.name == "message");
-    let found = messages.filter_map(judge);
+    let found = messages.filter_map(|command| judge(model, command));
     findings.extend(found.filter(|_| !model.names().get("message").is_routine));
 }
 
-fn judge(command: &Command) -> Option<Finding> {
+/// Whether the branch goes on to choose something else, which a fatal message would cut off.
+fn has_fallback(model: &Model, command: &Command) -> bool {
+    let mut following = (1..=MESSAGE_RUN).map_while(|offset| model.neighbour(command, offset));
+    let next = following.find(|it| it.name != "message");
+    next.is_some_and(|it| matches!(it.name.as_str(), "set" | "unset" | "list"))
+}
+
+fn judge(model: &Model, command: &Command) -> Option<Finding> {
     let [mode, text, ..] = &command.arguments[..] else {
         return None;
     };
@@ -33,6 +43,7 @@ fn judge(command: &Command) -> Option<Finding> {
     let is_prose = written.contains(char::is_lowercase) && !text.is_quoted();
     let meant = match word.as_str() {
         _ if is_prose || word.len() > 20 => return None,
+        "ERROR" if has_fallback(model, command) => "WARNING",
         "ERROR" | "FATAL" | "CRITICAL" | "CRITICAL_ERROR" | "ERROR_FATAL" | "FATAL_MESSAGE" => {
             "FATAL_ERROR"
         }

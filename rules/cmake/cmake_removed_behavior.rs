@@ -72,7 +72,64 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     for name in ["add_custom_target", "add_executable", "add_library"] {
         scan(name, "CMP0037", &reserved_name);
     }
+    scan("target_link_libraries", "CMP0038", &self_link);
+    scan("target_link_libraries", "CMP0039", &|call| {
+        linked_utility(model, call)
+    });
+    scan("add_custom_command", "CMP0050", &source_signature);
+    scan("include", "CMP0024", &|call| included_export(model, call));
     uses
+}
+
+fn self_link(call: &Call) -> Option<Finding> {
+    let name = call.items().first()?.keyword()?;
+    let item = call.items_from(1).iter().find(|item| item.is(name))?;
+    // An interface may name its own target, as static libraries with cycles do.
+    let is_interface = call.has("INTERFACE") || call.has("LINK_INTERFACE_LIBRARIES");
+    let message = format!("`{name}` links to itself, which CMake 4 rejects (CMP0038)");
+    (!is_interface).then(|| Finding::new(item.span(), message).help("delete it from the list"))
+}
+
+fn linked_utility(model: &Model, call: &Call) -> Option<Finding> {
+    let item = call.items().first().filter(|_| call.items().len() > 1)?;
+    let name = item.keyword()?;
+    let made = model.targets_named(name).next()?;
+    let is_custom = |it: &Target| it.kind == TargetKind::Custom;
+    let is_certain =
+        model.targets_named(name).all(is_custom) && call.guard.implies(&made.name.guard).is_yes();
+    is_certain.then(|| {
+        let message = format!("CMake 4 cannot link the custom target `{name}` (CMP0039)");
+        let finding = Finding::new(item.span(), message).related(made.call.span(), "made here");
+        finding.help("use `add_dependencies` to order it")
+    })
+}
+
+fn source_signature(call: &Call) -> Option<Finding> {
+    let item = call.items().first().filter(|item| item.is("SOURCE"))?;
+    let message = "CMake 4 has no `SOURCE` form of `add_custom_command` (CMP0050)";
+    Some(Finding::new(item.span(), message).help("use the `OUTPUT` or the `TARGET` form"))
+}
+
+fn included_export(model: &Model, call: &Call) -> Option<Finding> {
+    let item = call.items().first()?;
+    let written = call.argument_at(item.origin)?.text;
+    // The same words name the same file only within one folder and one run of a routine.
+    let writes_it = |export: &&Call| {
+        let file = export.after("FILE");
+        export.index < call.index
+            && export.context.caller == call.context.caller
+            && file.is_some_and(|file| file.pattern() == item.pattern())
+            && file
+                .and_then(|file| export.argument_at(file.origin))
+                .map(|it| it.text)
+                == Some(written)
+            && call.guard.is_within(&export.guard)
+    };
+    let is_in_build_tree = written.contains("_BINARY_DIR}");
+    let export = is_in_build_tree.then(|| model.calls_to("export").find(writes_it))??;
+    let message = "CMake 4 cannot include a file that `export` writes (CMP0024)";
+    let finding = Finding::new(item.origin, message).related(export.span(), "written here");
+    Some(finding.help("use `ALIAS` targets in the same build"))
 }
 
 fn exec_program(call: &Call) -> Option<Finding> {

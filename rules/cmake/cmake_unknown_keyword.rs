@@ -22,6 +22,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             false => Vec::from_iter(keyword(command)),
         };
         let is_standard = |_: &_| !model.names().get(&command.name).is_routine;
+        if is_condition(command) {
+            findings.extend(command.arguments.windows(2).filter_map(glued_operator));
+        }
         for (argument, meant) in found.into_iter().filter(is_standard) {
             let finding = Finding::new(
                 argument.span,
@@ -35,6 +38,32 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             )));
         }
     }
+}
+
+/// `X VERSION_EQUAL10.1`, where the blank before the number is missing.
+fn glued_operator(pair: &[Argument]) -> Option<Finding> {
+    let is_operator = |word: &str| {
+        matches!(word, "AND" | "OR" | "NOT" | "(" | ")")
+            || BINARY_OPERATORS.contains(&word)
+            || UNARY_OPERATORS.contains(&word)
+    };
+    let word = bare(&pair[1])?;
+    let (operator, number) = word.split_at(word.find(|c: char| c.is_ascii_digit())?);
+    let is_glued = BINARY_OPERATORS.contains(&operator)
+        && number.chars().all(|c| c.is_ascii_digit() || c == '.')
+        && !is_operator(pair[0].text);
+    is_glued.then(|| {
+        let meant = format!("{operator} {number}");
+        let description = format!("write `{meant}`");
+        let fix = Fix::new(
+            Safety::Safe,
+            description,
+            [Edit::replace(pair[1].span, meant)],
+        );
+        Finding::new(pair[1].span, format!("`{operator}` needs a blank after it"))
+            .label("a configure error when this line runs")
+            .fix(fix)
+    })
 }
 
 fn bare<'a>(argument: &Argument<'a>) -> Option<&'a str> {

@@ -25,7 +25,7 @@ const COMMANDS: &[&str] = &["hostname", "nproc", "pwd", "uname", "whoami"];
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     for model in &build.makefiles {
         let mut bound = FxHashSet::default();
-        let mut suspects = Vec::new();
+        let (mut suspects, mut braced) = (Vec::new(), Vec::new());
         model.each_reference(|part, statement| match part {
             Part::Call(call) if matches!(call.function, "foreach" | "let") => {
                 bound.extend(model.text(call.arguments[0].span).split_whitespace())
@@ -37,6 +37,11 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                     || COMMANDS.contains(&name)
                 {
                     suspects.push((*span, name, statement));
+                } else if let Statement::Recipe(line) = statement
+                    && !model.is_assigned(name)
+                    && is_in_loop_over(model, line.span, *span, name)
+                {
+                    braced.push((*span, name, statement));
                 }
             }
             _ => {}
@@ -48,7 +53,42 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 _ => command(model, span, name, statement),
             },
         ));
+        braced.retain(|(_, name, statement)| {
+            !bound.contains(name) && is_set_by_the_shell(model, name, statement)
+        });
+        findings.extend(
+            braced
+                .into_iter()
+                .map(|(span, name, _)| meant_for_the_shell(span, name)),
+        );
     }
+}
+
+/// Whether the reference follows the head of a shell loop over `name`. This also rules out most
+/// lines before their shell is parsed.
+fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bool {
+    let before = model.text(line.before().to(reference.before()));
+    let head = before.rmatch_indices("for ").find_map(|(at, word)| {
+        before[at + word.len()..]
+            .strip_prefix(name)?
+            .strip_prefix(" in ")
+    });
+    head.is_some_and(|rest| rest.contains("do"))
+}
+
+fn meant_for_the_shell(span: Span, name: &str) -> Finding {
+    let replacement = format!("$${{{name}}}");
+    let description = format!("write `{replacement}`");
+    Finding::new(
+        span,
+        format!("make expands `{name}` before the shell's loop sets it"),
+    )
+    .label("this becomes nothing")
+    .fix(Fix::new(
+        Safety::Unsafe,
+        description,
+        [Edit::replace(span, replacement)],
+    ))
 }
 
 fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) -> Option<Finding> {

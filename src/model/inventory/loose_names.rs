@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::partners::{is_plural_pair, shortened};
+use super::partners::{has_parts_swapped, is_plural_pair, shortened};
 use super::{Listing, PRODUCT_SUFFIXES, Partners, Supply, split_product_variable, standard};
 use crate::model::Build;
 use crate::model::{autoconf, make};
@@ -230,13 +230,19 @@ impl<'m> LooseNames<'m> {
         }
         for loose in all.iter_mut().filter(|it| it.side == Side::Unset) {
             let count = loose.places.len();
+            let name = loose.name;
+            // No one sets two variables that differ only in case or in the order of their parts.
+            let is_respelt =
+                |meant: &str| name.eq_ignore_ascii_case(meant) || has_parts_swapped(name, meant);
             let is_rare = |meant: &str| {
                 self.readings_if_open.as_ref().is_none_or(|readings| {
                     let is_common = readings.get(meant).is_some_and(|&it| it >= RARITY * count);
                     count <= MOST_SLIPS && (is_common || self.unread.contains_key(meant))
                 })
             };
-            loose.meant = loose.meant.filter(|it| claims[it] <= 2 && is_rare(it));
+            loose.meant = loose
+                .meant
+                .filter(|it| claims[it] <= 2 && (is_respelt(it) || is_rare(it)));
         }
     }
 

@@ -67,7 +67,7 @@ fn letters(name: &str) -> u64 {
 }
 
 /// As in `MINOR_VERSION` and `VERSION_MINOR`.
-fn has_parts_swapped(one: &str, other: &str) -> bool {
+pub fn has_parts_swapped(one: &str, other: &str) -> bool {
     const SHORTEST_PART: usize = 3;
     let (one, other) = (one.replace('_', ""), other.replace('_', ""));
     let (one, other) = (one.as_bytes(), other.as_bytes());
