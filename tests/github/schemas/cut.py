@@ -36,7 +36,7 @@ def cut(schema: Any, close: bool) -> Any:
         return [cut(item, close) for item in schema]
     if not isinstance(schema, dict):
         return schema
-    result = {}
+    result: dict[str, Any] = {}
     for key, value in schema.items():
         if key in ("properties", "definitions"):
             result[key] = {name: cut(inner, close) for name, inner in value.items()}
