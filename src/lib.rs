@@ -23,6 +23,7 @@ mod settings;
 mod source;
 mod spelling;
 mod syntax;
+mod word_set;
 mod workspace;
 
 /// Runs the command line. The first argument is the program's name.

@@ -109,11 +109,9 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
             });
         }
     };
-    let mut seen = rustc_hash::FxHashSet::default();
     for call in model.calls.iter().filter(|call| !call.is_project_routine) {
         // A command's first few runs stand for the rest.
-        let is_new = (0..4).any(|run| seen.insert((call.span(), run)));
-        if is_new && call.context.policies.minimum.is_some() {
+        if call.earlier_runs < 4 && call.context.policies.minimum.is_some() {
             visit_features(model, call, &mut |feature, since, span| {
                 note(call, feature, since, span)
             });

@@ -1,9 +1,12 @@
 //! The one interface through which files reach the core: from a disk, a commit or an editor.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use super::Dialect;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+
+use super::{Dialect, paths};
 use crate::source::FileId;
 
 /// A larger file is not read.
@@ -24,6 +27,9 @@ pub type Overlay = BTreeMap<String, Arc<[u8]>>;
 #[derive(Debug, Default)]
 pub struct Listing {
     entries: Vec<Entry>,
+    /// One of the files whose path has that hash, which spares a copy of each path.
+    by_hash: FxHashMap<u64, FileId>,
+    folders: FxHashSet<String>,
     /// Folders that are repositories of their own inside the project's.
     pub nested_repositories: Vec<String>,
     /// Whether what `.gitignore` names is listed too.
@@ -54,8 +60,21 @@ impl Listing {
         let mut entries = Vec::from_iter(entries);
         entries.sort_unstable_by(|one, two| one.path.cmp(&two.path));
         entries.dedup_by(|one, two| one.path == two.path);
+        let hashes = entries.iter().map(|it| FxBuildHasher.hash_one(&it.path));
+        let by_hash = hashes.zip((0..).map(FileId)).collect();
+        let mut folders = FxHashSet::default();
+        for entry in &entries {
+            for folder in paths::ancestors(paths::parent(&entry.path)) {
+                if folders.contains(folder) {
+                    break;
+                }
+                folders.insert(folder.to_owned());
+            }
+        }
         Self {
             entries,
+            by_hash,
+            folders,
             ..Self::default()
         }
     }
@@ -73,6 +92,10 @@ impl Listing {
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
+        let file = *self.by_hash.get(&FxBuildHasher.hash_one(path))?;
+        if self.entry(file).path == path {
+            return Some(file);
+        }
         let index = self
             .entries
             .binary_search_by(|entry| entry.path.as_str().cmp(path));
@@ -91,9 +114,14 @@ impl Listing {
         rest.take_while(move |(_, entry)| entry.path.starts_with(&prefix))
     }
 
+    /// Whether it is a listed file or folder.
+    pub fn holds(&self, path: &str) -> bool {
+        self.find(path).is_some() || self.is_folder(path)
+    }
+
     /// Whether some file lies in the folder. As in git, an empty folder does not exist.
     pub fn is_folder(&self, path: &str) -> bool {
-        self.below(path).next().is_some()
+        self.folders.contains(path)
     }
 }
 

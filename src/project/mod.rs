@@ -31,6 +31,8 @@ pub struct Project {
     scope: Arc<Scope>,
     slots: Vec<Slot>,
     submodules: OnceLock<FxHashSet<String>>,
+    /// The `.gitignore` of each folder that has one.
+    ignore_files: OnceLock<FxHashMap<String, FileId>>,
     mentions: mentions::Mentions,
     searches: Mutex<FxHashMap<&'static str, Arc<[FileId]>>>,
 }
@@ -39,6 +41,7 @@ pub struct Project {
 struct Slot {
     source: OnceLock<Result<Arc<Source>, String>>,
     is_own: OnceLock<bool>,
+    is_reported: OnceLock<bool>,
     ignore_rules: OnceLock<Option<Box<Gitignore>>>,
 }
 
@@ -51,6 +54,7 @@ impl Project {
             overlay,
             scope,
             submodules: OnceLock::new(),
+            ignore_files: OnceLock::new(),
             mentions: Default::default(),
             searches: Mutex::default(),
         }
@@ -78,7 +82,7 @@ impl Project {
     /// link, in a submodule, or ignored by git as generated files are.
     pub fn exists(&self, path: &str) -> Truth {
         let listing = self.listing();
-        if listing.find(path).is_some() || listing.is_folder(path) {
+        if listing.holds(path) {
             return Truth::Yes;
         }
         let hides = |folder: &str| {
@@ -113,7 +117,13 @@ impl Project {
     }
 
     fn ignore_rules(&self, folder: &str) -> Option<&Gitignore> {
-        let file = self.find(folder, ".gitignore")?;
+        let files = self.ignore_files.get_or_init(|| {
+            let all = self.listing().all().map(|(file, _)| file);
+            all.filter(|&file| paths::file_name(self.path(file)) == ".gitignore")
+                .map(|file| (self.folder(file).to_owned(), file))
+                .collect()
+        });
+        let file = *files.get(folder)?;
         let build = || {
             let mut builder = GitignoreBuilder::new("");
             for line in self.source(file)?.text().lines() {
@@ -279,7 +289,8 @@ impl Project {
 
     /// Whether findings in the file are shown. A build with no such file need not be read.
     pub fn is_reported(&self, file: FileId) -> bool {
-        self.scope.covers(self.path(file)) && self.is_own(file)
+        let decide = || self.scope.covers(self.path(file)) && self.is_own(file);
+        *self.slot(file).is_reported.get_or_init(decide)
     }
 
     /// Whether a fix may edit the file, which need not be a reported one.

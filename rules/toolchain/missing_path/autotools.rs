@@ -1,5 +1,7 @@
 //! Configure scripts, automake files and makefiles.
 
+use std::cell::LazyCell;
+
 use rustc_hash::FxHashSet;
 
 use crate::model::inventory::{Absence, Files, NamedPath, Need, is_written_by_hand};
@@ -11,7 +13,7 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     if build.autoconf.is_none() && build.makefiles.is_empty() {
         return;
     }
-    let files = std::cell::LazyCell::new(|| Files::of(build));
+    let files = LazyCell::new(|| Files::of(build));
     let is_absent = |named: &NamedPath| {
         build.project.is_reported(named.span.file)
             && build.project.exists(&named.path).is_no()
@@ -28,13 +30,15 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
     for model in build.makefiles.iter().filter(|model| model.is_top) {
         let all = model.named_paths();
-        let is_there = |named: &&NamedPath| build.project.exists(&named.path).is_yes();
+        let is_there = |named: &&NamedPath| build.project.listing().holds(&named.path);
         let present = all.iter().filter(is_there).count();
+        let searches = LazyCell::new(|| has_search_path(model));
         let mut seen = FxHashSet::default();
         let absent = all
             .iter()
             .filter(|it| is_absent(it) && seen.insert((it.span, &it.path)));
-        let judged = absent.filter_map(|named| Some((named, judge(model, &files, named)?)));
+        let judged =
+            absent.filter_map(|named| Some((named, judge(model, &files, named, *searches)?)));
         let judged = Vec::from_iter(judged);
         // Such a makefile is run from another folder, or is copied into another tree.
         let is_elsewhere = !model.is_automake() && judged.len() > present.max(1);
@@ -48,7 +52,13 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn judge(model: &Model, files: &Files, named: &NamedPath) -> Option<Absence> {
+/// Whether make looks for files in other folders too.
+fn has_search_path(model: &Model) -> bool {
+    let mut files = model.files.iter();
+    model.is_assigned("VPATH") || files.any(|it| it.source.text().contains("vpath "))
+}
+
+fn judge(model: &Model, files: &Files, named: &NamedPath, searches: bool) -> Option<Absence> {
     let (project, name) = (model.project, paths::file_name(&named.path));
     let is_certain = !model.is_open || named.need == Need::Include;
     if !matches!(
@@ -64,13 +74,6 @@ fn judge(model: &Model, files: &Files, named: &NamedPath) -> Option<Absence> {
     }
     let is_written =
         matches!(named.need, Need::Include | Need::Recursion) || is_written_by_hand(name);
-    let searches = || {
-        model
-            .files
-            .iter()
-            .any(|it| it.source.text().contains("vpath "))
-            || model.is_assigned("VPATH")
-    };
     let written = named.path.strip_prefix(model.folder).unwrap_or(&named.path);
     let is_above = |folder| {
         project
@@ -79,7 +82,7 @@ fn judge(model: &Model, files: &Files, named: &NamedPath) -> Option<Absence> {
     };
     let is_elsewhere = !model.is_automake() && paths::ancestors(model.folder).any(is_above);
     let has_folder = model.is_automake() || project.listing().is_folder(paths::parent(&named.path));
-    (is_written && !is_elsewhere && !searches())
+    (is_written && !is_elsewhere && !searches)
         .then(|| files.absence(&named.path, is_certain && has_folder))
         .flatten()
 }

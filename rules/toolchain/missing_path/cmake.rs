@@ -75,7 +75,7 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         {
             continue;
         }
-        let is_missing = |path: &&str| !project.exists(path).is_yes();
+        let is_missing = |path: &&str| !project.listing().holds(path);
         let Some(outermost) = paths::ancestors(&needed.path).take_while(is_missing).last() else {
             continue;
         };

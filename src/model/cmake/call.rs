@@ -17,6 +17,8 @@ pub struct Call<'a> {
     /// Its place in the order of evaluation.
     pub index: usize,
     pub command: &'a Command<'a>,
+    /// How often the command ran before.
+    pub earlier_runs: u32,
     /// One for each written argument.
     pub values: Box<[Value]>,
     pub guard: Guard,

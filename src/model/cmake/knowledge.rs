@@ -1,17 +1,18 @@
 //! What CMake itself provides, and since which version.
-//!
-//! The tables are sorted text that is searched in place, so nothing is loaded at start.
 
-use std::cmp::Ordering;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use compact_str::format_compact;
+use compact_str::CompactString;
+use rustc_hash::FxHashMap;
 
 use crate::model::logic::Version;
 
 macro_rules! table {
     ($name:literal) => {
-        Table(include_str!(concat!("../../../rules/cmake/tables/", $name)))
+        Table {
+            text: include_str!(concat!("../../../rules/cmake/tables/", $name)),
+            by_key: OnceLock::new(),
+        }
     };
 }
 
@@ -29,32 +30,33 @@ pub const LANGUAGES: &[&str] = &[
 ];
 pub const CONFIGURATIONS: &[&str] = &["DEBUG", "RELEASE", "RELWITHDEBINFO", "MINSIZEREL"];
 
-/// Lines of tab-separated columns, sorted by the first, under a comment line.
-struct Table(&'static str);
+/// Lines of tab-separated columns, under a comment line. The first column is the key.
+struct Table {
+    text: &'static str,
+    by_key: OnceLock<FxHashMap<&'static str, Row>>,
+}
 
 #[derive(Clone, Copy)]
 struct Row(&'static str);
 
 impl Table {
     fn find(&self, key: &str) -> Option<Row> {
-        let bytes = self.0.as_bytes();
-        let (mut low, mut high) = (0, bytes.len());
-        while low < high {
-            let middle = low.midpoint(high);
-            let start = memchr::memrchr(b'\n', &bytes[..middle]).map_or(0, |at| at + 1);
-            let end = start + memchr::memchr(b'\n', &bytes[start..])?;
-            let key_end = start + memchr::memchr2(b'\t', b'\n', &bytes[start..])?;
-            match bytes[start..key_end].cmp(key.as_bytes()) {
-                Ordering::Equal => return Some(Row(&self.0[start..end])),
-                Ordering::Less => low = end + 1,
-                Ordering::Greater => high = start,
-            }
-        }
-        None
+        let index = || {
+            let count = memchr::memchr_iter(b'\n', self.text.as_bytes()).count();
+            let mut rows = FxHashMap::with_capacity_and_hasher(count, Default::default());
+            rows.extend(self.rows().map(|row| (row.column(0), row)));
+            rows
+        };
+        self.by_key.get_or_init(index).get(key).copied()
+    }
+
+    /// The row whose key is the two words.
+    fn find_pair(&self, first: &str, second: &str) -> Option<Row> {
+        self.find(&CompactString::from_iter([first, " ", second]))
     }
 
     fn rows(&self) -> impl Iterator<Item = Row> + use<> {
-        self.0.lines().skip(1).map(Row)
+        self.text.lines().skip(1).map(Row)
     }
 }
 
@@ -142,7 +144,7 @@ impl Policy {
 
 /// The version that brought `command(FORM ...)`, if the command has that form.
 pub fn form_since(command: &str, form: &str) -> Option<Version> {
-    let row = FORMS.find(&format_compact!("{command} {form}"))?;
+    let row = FORMS.find_pair(command, form)?;
     Some(row.version(1))
 }
 
@@ -154,7 +156,7 @@ pub fn forms(command: &str) -> impl Iterator<Item = &'static str> {
 
 /// The version that brought a keyword, if it is younger than its command.
 pub fn keyword_since(command: &str, keyword: &str) -> Option<Version> {
-    let row = KEYWORDS.find(&format_compact!("{command} {keyword}"))?;
+    let row = KEYWORDS.find_pair(command, keyword)?;
     Some(row.version(1))
 }
 

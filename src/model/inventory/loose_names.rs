@@ -47,7 +47,7 @@ const MOST_SLIPS: usize = 8;
 
 impl<'m> LooseNames<'m> {
     fn new(project: &'m Project) -> Self {
-        let flags = Vec::from_iter(standard::FLAGS.split_ascii_whitespace());
+        let flags = Vec::from_iter(standard::FLAGS.words());
         Self {
             project,
             unset: BTreeMap::new(),

@@ -10,6 +10,7 @@ use crate::model::value::{PieceKind, Word};
 use crate::project::{Dialect, paths};
 use crate::source::Span;
 use crate::syntax::make::Statement;
+use crate::word_set::WordSet;
 
 pub struct NamedPath {
     /// From the project's root.
@@ -192,7 +193,8 @@ fn is_plain(text: &str) -> bool {
 
 /// Whether a file of this name is a source or script, unless a rule says otherwise.
 pub fn is_written_by_hand(name: &str) -> bool {
-    const EXTENSIONS: &str = "c cc cpp cxx cu cuh h hh hpp hxx f f90 F F90 S y l in sh py pl md";
+    static EXTENSIONS: WordSet =
+        WordSet::new("c cc cpp cxx cu cuh h hh hpp hxx f f90 F F90 S y l in sh py pl md");
     let extension = name.rsplit_once('.').map(|(_, extension)| extension);
-    EXTENSIONS.split(' ').any(|known| Some(known) == extension)
+    extension.is_some_and(|extension| EXTENSIONS.contains(extension))
 }

@@ -3,14 +3,17 @@
 use super::{NamedPath, Need, is_written_by_hand};
 use crate::model::make::Model;
 use crate::project::file_names_in;
+use crate::word_set::WordSet;
 
 /// A line with one of these may create, remove or look for any file that it names.
-const HANDLERS: &str = "cp CP mv MV ln LN LN_S rm RM mkdir MKDIR MKDIR_P mkdir_p touch git svn wget \
-    curl tar unzip cd test if for find echo ECHO printf exit";
+static HANDLERS: WordSet = WordSet::new(
+    "cp CP mv MV ln LN LN_S rm RM mkdir MKDIR MKDIR_P mkdir_p touch git svn wget curl tar unzip cd \
+    test if for find echo ECHO printf exit",
+);
 
 /// Where the part of a recipe line starts whose names may be those of files that it writes.
 pub fn first_write(line: &str) -> usize {
-    if file_names_in(line).any(|word| HANDLERS.split_ascii_whitespace().any(|it| it == word)) {
+    if file_names_in(line).any(|word| HANDLERS.contains(word)) {
         return 0;
     }
     let marks = [">", " -o", "out", "gen"].into_iter();

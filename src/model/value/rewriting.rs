@@ -21,6 +21,9 @@ impl Value {
     /// Splits a CMake list at the semicolons that every build has. A choice stays in one item,
     /// however many elements it holds.
     pub fn for_each_item(&self, guard: &Guard, visit: &mut dyn FnMut(Self)) {
+        if self.as_piece().is_some_and(|piece| !piece.is_list()) {
+            return visit(self.clone());
+        }
         let mut open = Vec::new();
         self.split_items(guard, &mut open, visit);
         finish_item(&mut open, visit);
@@ -58,7 +61,7 @@ impl Value {
 
 impl Piece {
     fn is_list(&self) -> bool {
-        self.kind != PieceKind::Unknown && self.text.contains(';')
+        self.kind != PieceKind::Unknown && self.text.bytes().any(|byte| byte == b';')
     }
 }
 

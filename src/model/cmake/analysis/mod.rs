@@ -11,8 +11,6 @@ mod vocabulary;
 
 pub use vocabulary::Vocabulary;
 
-use rustc_hash::FxHashSet;
-
 use super::{Call, Item, Model};
 use crate::model::value::Word;
 use crate::syntax::cmake::{Command, Role};
@@ -30,9 +28,8 @@ fn affordable_words(item: &Item) -> Option<Vec<Word>> {
 impl<'a> Model<'a> {
     /// The first call of each command that runs.
     pub fn first_calls(&self) -> impl Iterator<Item = &Call<'a>> {
-        let mut seen = FxHashSet::default();
         let calls = self.calls.iter().map(AsRef::as_ref);
-        calls.filter(move |call: &&Call| seen.insert(call.span()))
+        calls.filter(|call: &&Call| call.earlier_runs == 0)
     }
 
     /// The commands inside the loop or routine that `command` opens.

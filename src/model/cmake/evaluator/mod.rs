@@ -35,7 +35,7 @@ use super::{Call, Context, Model, Policies};
 use crate::model::facts::{self, Facts};
 use crate::model::logic::Guard;
 use crate::project::Project;
-use crate::source::FileId;
+use crate::source::{FileId, Span};
 use crate::syntax::cmake::Command;
 
 /// Work that any build may do. A call costs 1, and more when its arguments are large.
@@ -58,6 +58,7 @@ struct Evaluator<'a> {
     /// The early exits inside the blocks that are still open.
     exits: Vec<flow::Exit>,
     runs: FxHashMap<FileId, files::Runs>,
+    command_runs: FxHashMap<Span, u32>,
     /// The indices in `facts.assignments` of those to each flags variable.
     flag_assignments: FxHashMap<CompactString, Vec<usize>>,
     saved_policies: Vec<Policies>,
@@ -115,6 +116,7 @@ pub(super) fn evaluate<'a>(
         routines: routines::Routines::default(),
         exits: Vec::new(),
         runs: FxHashMap::default(),
+        command_runs: FxHashMap::default(),
         flag_assignments: FxHashMap::default(),
         saved_policies: Vec::new(),
         package_prefixes: FxHashSet::default(),
@@ -145,7 +147,10 @@ impl<'a> Evaluator<'a> {
         let values: Box<[_]> = command.arguments.iter().map(|a| self.expand(a)).collect();
         let weight: usize = values.iter().map(|value| value.weight() as usize).sum();
         self.work += 1 + weight / 16;
+        let runs = self.command_runs.entry(command.span).or_default();
+        *runs += 1;
         let call = Rc::new(Call {
+            earlier_runs: *runs - 1,
             index: self.model.calls.len(),
             command,
             values,
