@@ -9,8 +9,8 @@ use crate::engine::{Diagnostic, Report};
 use crate::finding::Safety;
 use crate::fix::{self, Change};
 use crate::project::Overlay;
+use crate::report::count;
 use crate::report::terminal::one_line;
-use crate::report::{count, text};
 use crate::workspace::Request;
 
 #[derive(clap::Args)]
@@ -68,7 +68,7 @@ pub fn run(arguments: Arguments) -> Result<Exit> {
     }
     if arguments.diff {
         print_diff(&changes)?;
-        output::note(&format!("After these fixes: {}", text::summary(&report)));
+        output::note_remainder(&report, !changes.is_empty());
     } else {
         let verb = if is_preview { "Would fix" } else { "Fixed" };
         workflow::quoted(|| {

@@ -105,3 +105,12 @@ pub fn conclude(report: &Report, fail_on: FailOn) -> Exit {
         Exit::Clean
     }
 }
+
+/// Says what a printed diff or patch leaves.
+pub fn note_remainder(report: &Report, has_fixes: bool) {
+    let opening = match has_fixes {
+        true => "After these fixes:",
+        false => "Nothing to fix.",
+    };
+    note(&format!("{opening} {}", text::summary(report)));
+}

@@ -8,7 +8,7 @@ use crate::engine::Diagnostic;
 use crate::finding::Safety;
 use crate::fix::{self, Candidates, Series, Verifier};
 use crate::git::{self, Repository};
-use crate::report::{commit_message, text};
+use crate::report::commit_message;
 use crate::workspace::Workspace;
 
 pub struct Job<'a> {
@@ -38,10 +38,7 @@ impl Job<'_> {
     pub fn patch(&self, fail_on: FailOn) -> Result<Exit> {
         let series = self.series(|_| true)?;
         output::print_patch(git::mailbox(&series, &self.workspaces[0].root)?)?;
-        output::note(&format!(
-            "After these fixes: {}",
-            text::summary(&series.report)
-        ));
+        output::note_remainder(&series.report, !series.steps.is_empty());
         Ok(conclude_preview(&series, fail_on))
     }
 

@@ -84,6 +84,10 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         (&[Dialect::Spack], spack::read),
     ];
     rayon::scope(|scope| {
+        let counted = [Dialect::Autoconf, Dialect::Automake, Dialect::Make];
+        if counted.iter().any(|&dialect| project.may_report(dialect)) {
+            scope.spawn(|_| project.count_words());
+        }
         for (dialects, read) in readers {
             if dialects.iter().any(|&dialect| project.may_report(dialect)) {
                 scope.spawn(move |_| read(project, visitor));

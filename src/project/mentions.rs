@@ -99,6 +99,11 @@ impl Project {
         matching.map(|&(_, file)| file)
     }
 
+    /// Does the work of [`Self::word_count`] ahead of need, on a core that would else be idle.
+    pub fn count_words(&self) {
+        self.words();
+    }
+
     fn words(&self) -> &Words {
         self.mentions.in_builds.get_or_init(|| {
             let is_build_file = |entry: &Entry| {
@@ -144,11 +149,12 @@ impl Words {
         let mut edits = None;
         for (at, word) in tokens(line, is_in_name) {
             let (before, after) = (&line[..at], &line[at + word.len()..]);
-            let is_read = before.ends_with('$')
-                || ["$(", "${", "ifdef ", "ifndef "]
-                    .iter()
-                    .any(|opening| before.ends_with(opening))
-                || (before.ends_with('@') && after.starts_with('@'));
+            let is_read = match before.as_bytes() {
+                [.., b'$'] | [.., b'$', b'(' | b'{'] => true,
+                [.., b'f', b' '] => before.ends_with("ifdef ") || before.ends_with("ifndef "),
+                [.., b'@'] => after.starts_with('@'),
+                _ => false,
+            };
             let count = self.counts.entry(word.into()).or_default();
             // `${name=default}` sets it.
             let has_default = after.starts_with(":=") || after.starts_with('=');
@@ -159,7 +165,8 @@ impl Words {
             let is_telling = |part: &str| {
                 part.len() > 2 && (part.contains('_') || !part.contains(char::is_lowercase))
             };
-            if !computes_names || !is_telling(word) {
+            let is_joined = after.starts_with('$') || before.ends_with([')', '}', '$']);
+            if !computes_names || !is_joined || !is_telling(word) {
                 continue;
             }
             if after.starts_with('$') {

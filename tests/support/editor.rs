@@ -132,6 +132,7 @@ impl Editor {
                 && params["uri"] == uri
                 && params["version"] == version
             {
+                self.published.insert(uri, params);
                 return;
             }
         }

@@ -24,10 +24,12 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
         .filter(|name| model.variables_set.contains_key(**name))
     {
         let sets = Vec::from_iter(model.calls_to("set").filter(|call| target(call) == *name));
+        if !sets.iter().any(|call| drops_user_flags(model, call, name)) {
+            continue;
+        }
         // The variables that hold a copy, which may be put back.
         let copies = model
-            .calls
-            .iter()
+            .first_calls()
             .filter(|call| target(call) != *name && reads(call, &[name]));
         let copies = copies
             .flat_map(|call| &call.command.arguments)

@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 
 use rustc_hash::FxHashSet;
 
-use crate::model::inventory::{Absence, Files, NamedPath, Need, is_written_by_hand};
+use crate::model::inventory::{Absence, Files, NamedPath, Need, in_other_case, is_written_by_hand};
 use crate::model::make::Model;
 use crate::project::paths;
 use crate::rules::prelude::*;
@@ -34,11 +34,11 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
         let present = all.iter().filter(is_there).count();
         let searches = LazyCell::new(|| has_search_path(model));
         let mut seen = FxHashSet::default();
-        let absent = all
+        let judged = all
             .iter()
-            .filter(|it| is_absent(it) && seen.insert((it.span, &it.path)));
-        let judged =
-            absent.filter_map(|named| Some((named, judge(model, &files, named, *searches)?)));
+            .filter(|named| !is_there(named) && may_be_judged(model, named))
+            .filter_map(|named| Some((named, judge(model, &files, named, *searches)?)))
+            .filter(|(it, _)| is_absent(it) && seen.insert((it.span, &it.path)));
         let judged = Vec::from_iter(judged);
         // Such a makefile is run from another folder, or is copied into another tree.
         let is_elsewhere = !model.is_automake() && judged.len() > present.max(1);
@@ -56,6 +56,13 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
 fn has_search_path(model: &Model) -> bool {
     let mut files = model.files.iter();
     model.is_assigned("VPATH") || files.any(|it| it.source.text().contains("vpath "))
+}
+
+/// Text that was not read may make any file, so then only a path in another case gives it away.
+fn may_be_judged(model: &Model, named: &NamedPath) -> bool {
+    !model.is_open
+        || named.need == Need::Include
+        || in_other_case(model.project, &named.path).is_some()
 }
 
 fn judge(model: &Model, files: &Files, named: &NamedPath, searches: bool) -> Option<Absence> {

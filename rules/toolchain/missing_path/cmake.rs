@@ -79,10 +79,6 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         let Some(outermost) = paths::ancestors(&needed.path).take_while(is_missing).last() else {
             continue;
         };
-        let mut names = needed.path[paths::parent(outermost).len()..].split('/');
-        if names.any(|name| !name.is_empty() && products.may_hold(name, needed.call.span())) {
-            continue;
-        }
         let meant = neighbours.meant_by(outermost).filter(|name| {
             let rest = &needed.path[outermost.len()..];
             let path = paths::join(paths::parent(outermost), &format!("{name}{rest}"));
@@ -90,7 +86,11 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         });
         // A whole folder that is absent is often one that the user downloads.
         let is_plain = outermost == needed.path && !fruitful_globs.contains(&needed.call.index);
-        if (meant.is_some() || is_in_place && is_plain) && !is_excused(project, needed) {
+        let mut names = needed.path[paths::parent(outermost).len()..].split('/');
+        if (meant.is_some() || is_in_place && is_plain)
+            && !names.any(|name| !name.is_empty() && products.may_hold(name, needed.call.span()))
+            && !is_excused(project, needed)
+        {
             findings.extend(report(project, needed, outermost, meant));
         }
     }

@@ -55,7 +55,13 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
             .map(|value| value.find_piece(&mut look));
     }
     for rule in &model.rules {
-        let words = rule.prerequisites();
+        let mut is_late = |piece: &Piece| {
+            rule.syntax.span.contains(piece.span) && late_assignment(model, piece).is_some()
+        };
+        let words = match rule.prerequisites.find_piece(&mut is_late) {
+            Some(_) => rule.prerequisites(),
+            None => Vec::new(),
+        };
         let pieces = words
             .iter()
             .chain(&rule.targets)

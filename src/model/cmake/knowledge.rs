@@ -62,7 +62,8 @@ impl Table {
 
 impl Row {
     fn column(self, index: usize) -> &'static str {
-        self.0.split('\t').nth(index).unwrap_or_default()
+        // Rows are short, so a plain loop beats the set-up of a search.
+        self.0.split(['\t']).nth(index).unwrap_or_default()
     }
 
     /// Zero for what is older than the help's version markers.

@@ -60,6 +60,7 @@ pub struct Model<'a> {
     pub variables_read: FxHashMap<CompactString, Span>,
     calls_by_name: FxHashMap<&'a str, Vec<Rc<Call<'a>>>>,
     targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
+    known_variables: analysis::variables::KnownVariables<'a>,
     shared: &'a dyn tree::Scripts,
 }
 

@@ -1,5 +1,7 @@
 //! Questions about a whole build that several rules ask.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::knowledge::StandardModule;
 use super::{Call, Included, Model, is_condition};
 use crate::project::{Dialect, Project, paths};
@@ -66,11 +68,8 @@ impl<'a> Model<'a> {
 
     /// Whether a file that `configure_file` fills in holds the name.
     pub fn is_in_a_template(&self, project: &Project, name: &str) -> bool {
-        let mut sources = self
-            .templates
-            .iter()
-            .filter_map(|it| project.source(it.file));
-        sources.any(|source| source.text().contains(name))
+        let files = FxHashSet::from_iter(self.templates.iter().map(|it| it.file));
+        files.into_iter().any(|file| project.mentions(file, name))
     }
 
     /// Whether the entry is a top-level list with no other above it, which might add it.
@@ -95,8 +94,8 @@ impl<'a> Model<'a> {
 }
 
 /// The `.cmake` files by their stem in lower case.
-pub(super) fn index_modules(project: &Project) -> rustc_hash::FxHashMap<String, Vec<FileId>> {
-    let mut modules = rustc_hash::FxHashMap::<_, Vec<_>>::default();
+pub(super) fn index_modules(project: &Project) -> FxHashMap<String, Vec<FileId>> {
+    let mut modules = FxHashMap::<_, Vec<_>>::default();
     for file in project.named(Dialect::CMake) {
         if let Some(stem) = paths::file_name(project.path(file)).strip_suffix(".cmake") {
             modules

@@ -1,5 +1,6 @@
 //! Finds the independent CMake builds of a project, and parses each file once.
 
+use std::cmp::Reverse;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -89,8 +90,13 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     tree.own_files.par_iter().for_each(|&file| {
         visitor.isolate(file, &mut || _ = tree.script(file));
     });
-    tree.check_directories();
-    tree.check_loose_files();
+    let check = || {
+        tree.check_directories();
+        tree.check_loose_files();
+    };
+    // Rules that ask for these would else keep one core waiting for another.
+    let prepare = |file| visitor.isolate(file, &mut || _ = (tree.names(), tree.vocabulary()));
+    rayon::join(check, || tree.own_files.first().copied().map(prepare));
     tree.report_parsed();
 }
 
@@ -120,9 +126,19 @@ impl<'a> Tree<'a> {
                 let mut above = paths::ancestors(self.project.folder(*file)).skip(1);
                 !above.any(|folder| folders.contains(folder))
             };
-            let outermost = lists.into_par_iter().filter(is_outermost);
-            outermost.for_each(|file| self.check(file));
+            let mut outermost = Vec::from_iter(lists.into_iter().filter(is_outermost));
+            // A large build that started last would leave the other cores idle.
+            outermost.sort_by_cached_key(|&file| Reverse(self.commands_beside(file)));
+            let in_order = outermost.into_iter().par_bridge();
+            in_order.for_each(|file| self.check(file));
         }
+    }
+
+    /// Counts the commands in the file's folder and below it.
+    fn commands_beside(&self, file: FileId) -> usize {
+        let files = self.project.listing().below(self.project.folder(file));
+        let scripts = files.filter_map(|(file, _)| self.slot(file).script.get()?.as_ref());
+        scripts.map(|script| script.commands.len()).sum()
     }
 
     fn check_loose_files(&self) {

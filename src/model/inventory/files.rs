@@ -131,7 +131,7 @@ impl<'m> Files<'m> {
         if !self.project.exists(path).is_no() || self.is_made(name) {
             return None;
         }
-        if let Some(real) = self.in_other_case(path) {
+        if let Some(real) = in_other_case(self.project, path) {
             return Some(Absence::Case(real));
         }
         let listing = self.project.listing();
@@ -186,14 +186,6 @@ impl<'m> Files<'m> {
                 .any(|it| has(format!("{stem}.{it}")))
     }
 
-    fn in_other_case(&self, path: &str) -> Option<String> {
-        let files = self.project.files_starting(paths::file_name(path));
-        let paths = files
-            .take(CANDIDATE_LIMIT)
-            .map(|file| self.project.path(file));
-        sole(paths.filter(|real| real.eq_ignore_ascii_case(path)))
-    }
-
     fn near(&self, path: &str) -> Option<String> {
         let (folder, name) = (paths::parent(path), paths::file_name(path));
         let files = self.project.files_starting(name).take(CANDIDATE_LIMIT);
@@ -211,6 +203,13 @@ impl<'m> Files<'m> {
             }))
         })
     }
+}
+
+/// The one file whose path differs from this in case alone.
+pub fn in_other_case(project: &Project, path: &str) -> Option<String> {
+    let files = project.files_starting(paths::file_name(path));
+    let paths = files.take(CANDIDATE_LIMIT).map(|file| project.path(file));
+    sole(paths.filter(|real| real.eq_ignore_ascii_case(path)))
 }
 
 fn sole<'p>(mut paths: impl Iterator<Item = &'p str>) -> Option<String> {

@@ -13,7 +13,7 @@ mod templates;
 
 pub use automake::{Listing, PRODUCT_SUFFIXES, split_product_variable};
 pub use configurations::failing_settings;
-pub use files::{Absence, Files};
+pub use files::{Absence, Files, in_other_case};
 pub use loose_names::{Loose, LooseNames, Side};
 pub use named_paths::{NamedPath, Need, is_written_by_hand};
 pub use partners::Partners;

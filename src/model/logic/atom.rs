@@ -105,8 +105,11 @@ impl Atom {
     /// Whether a test of unknown meaning names one of `words`, which are in lower case.
     pub fn may_be_about(&self, words: &[&str]) -> bool {
         let mentions = |text: &str| {
-            let text = text.to_ascii_lowercase();
-            words.iter().any(|word| text.contains(word))
+            words.iter().any(|word| {
+                let word = word.as_bytes();
+                let mut windows = text.as_bytes().windows(word.len());
+                windows.any(|it| it[0] | 0x20 == word[0] | 0x20 && it.eq_ignore_ascii_case(word))
+            })
         };
         match self {
             Self::Input(Input {

@@ -3,6 +3,8 @@
 use std::ops::Not;
 use std::rc::Rc;
 
+use smallvec::SmallVec;
+
 use super::{Atom, Comparison, Input, InputKind, Platform, Test, Tool, Version};
 use crate::source::Span;
 
@@ -116,7 +118,7 @@ impl Condition {
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts = Vec::new();
+        let mut parts = SmallVec::<[Self; 4]>::new();
         let mut size = 1;
         for condition in conditions {
             match condition.as_constant() {
@@ -135,7 +137,7 @@ impl Condition {
             return Self::atom(Atom::TooLarge);
         }
         Self {
-            formula: Formula::All(parts.into()),
+            formula: Formula::All(parts[..].into()),
             is_negated: false,
             size,
         }

@@ -180,20 +180,30 @@ impl Guard {
         guard
     }
 
-    /// The branches of this guard that `other` does not share, innermost first.
-    pub fn beyond<'a>(&'a self, other: &Self) -> SmallVec<[&'a Branch; 8]> {
-        let mut extra = SmallVec::new();
-        let (mut own, mut other) = (self, other);
-        while let Some(branch) = own.last().filter(|_| !own.is(other)) {
-            match other.last() {
-                Some(deeper) if deeper.depth > branch.depth => other = &deeper.parent,
-                _ => {
-                    extra.push(branch);
-                    own = &branch.parent;
-                }
+    /// The depth of the innermost branch that the two share.
+    fn shared_depth(&self, other: &Self) -> u32 {
+        let (mut own, mut other) = (self.last(), other.last());
+        while let Some((one, two)) = own.zip(other) {
+            if std::ptr::eq(one, two) {
+                return one.depth;
+            }
+            if one.depth >= two.depth {
+                own = one.parent.last();
+            }
+            if two.depth >= one.depth {
+                other = two.parent.last();
             }
         }
-        extra
+        0
+    }
+
+    fn deeper_than(&self, depth: u32) -> impl Iterator<Item = &Branch> {
+        self.branches().take_while(move |it| it.depth > depth)
+    }
+
+    /// The branches of this guard that `other` does not share, innermost first.
+    pub fn beyond<'a>(&'a self, other: &Self) -> SmallVec<[&'a Branch; 8]> {
+        self.deeper_than(self.shared_depth(other)).collect()
     }
 
     pub fn condition(&self) -> Condition {
@@ -202,41 +212,40 @@ impl Guard {
 
     /// What must hold, besides `other`, to reach this guard.
     pub fn condition_beyond(&self, other: &Self) -> Condition {
-        Condition::all(self.beyond(other).iter().map(|branch| branch.condition()))
+        let extra = self.deeper_than(self.shared_depth(other));
+        Condition::all(extra.map(Branch::condition))
     }
 
     /// Whether reaching this guard means that `other` was reached, judged by the shape of the
     /// branches alone. [`Self::implies`] and [`Self::excludes`] also read the conditions.
     pub fn decides(&self, other: &Self) -> Truth {
-        let asked = other.beyond(self);
-        if asked.is_empty() {
-            return Truth::Yes;
-        }
-        let known = self.beyond(other);
-        let answer = |branch: &&Branch| {
-            let same = known.iter().find(|own| Rc::ptr_eq(&own.test, &branch.test));
-            match (same, branch.test.condition.as_constant()) {
-                (Some(own), _) => (own.is_taken == branch.is_taken).into(),
-                (None, Some(value)) => (value == branch.is_taken).into(),
-                (None, None) => Truth::Unknown,
+        let shared = self.shared_depth(other);
+        let mut answer = Truth::Yes;
+        for branch in other.deeper_than(shared) {
+            let mut known = self.deeper_than(shared);
+            let same = known.find(|own| Rc::ptr_eq(&own.test, &branch.test));
+            let is_taken = same.map(|own| own.is_taken);
+            match is_taken.or(branch.test.condition.as_constant()) {
+                Some(is_taken) if is_taken != branch.is_taken => return Truth::No,
+                Some(_) => {}
+                None => answer = Truth::Unknown,
             }
-        };
-        asked.iter().map(answer).min().unwrap_or(Truth::Yes)
+        }
+        answer
     }
 
     /// The guard of builds that reach both.
     pub fn and(&self, other: &Self) -> Self {
-        if other.is_within(self) {
+        let shared = self.shared_depth(other);
+        if shared == self.depth() {
             return other.clone();
         }
-        let (mut extra, own) = (other.beyond(self), self.beyond(other));
         // Guards that were joined before share tests beyond their common part.
-        extra.retain(|branch| {
-            let is_same = |own: &&Branch| {
-                Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken
-            };
-            !own.iter().any(is_same)
-        });
+        let is_new = |branch: &&Branch| {
+            let mut own = self.deeper_than(shared);
+            !own.any(|own| Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken)
+        };
+        let extra: SmallVec<[_; 8]> = other.deeper_than(shared).filter(is_new).collect();
         extra.iter().rev().fold(self.clone(), |guard, branch| {
             guard.push(branch.test.clone(), branch.is_taken, branch.kind)
         })

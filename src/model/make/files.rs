@@ -138,6 +138,7 @@ impl<'a> Files<'a> {
     fn evaluate_all(&self, entries: &[FileId], is_checked: bool) -> FxHashSet<FileId> {
         entries
             .par_iter()
+            .with_max_len(1)
             .flat_map_iter(|&entry| self.evaluate(entry, is_checked))
             .collect()
     }

@@ -83,7 +83,7 @@ pub struct Rule<'a> {
     pub syntax: &'a syntax::Rule,
     pub guard: Guard,
     pub targets: Vec<Word>,
-    prerequisites: Value,
+    pub prerequisites: Value,
     /// Indices into [`Model::recipes`].
     recipe: SmallVec<[usize; 4]>,
 }

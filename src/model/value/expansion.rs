@@ -77,6 +77,9 @@ impl Value {
 
     /// The text under `guard`, if it is known and the same in every build.
     pub fn text(&self, guard: &Guard) -> Option<String> {
+        if let Some(piece) = self.under(guard).as_piece() {
+            return (piece.kind != PieceKind::Unknown).then(|| piece.text.to_string());
+        }
         let alternatives = self.few_alternatives(guard)?;
         let (first, others) = alternatives.split_first()?;
         let text = first.literal()?;
@@ -88,10 +91,13 @@ impl Value {
 
     /// The condition under which the value passes `test`, which judges one alternative.
     pub fn condition(&self, guard: &Guard, mut test: impl FnMut(&Word) -> Condition) -> Condition {
+        if let Some(piece) = self.as_piece() {
+            return test(&Word::of(piece.clone(), guard));
+        }
         let Some(alternatives) = self.alternatives(guard) else {
             return Condition::atom(Atom::TooLarge);
         };
-        let results: Vec<_> = alternatives.iter().map(&mut test).collect();
+        let results: SmallVec<[_; 4]> = alternatives.iter().map(&mut test).collect();
         if results
             .iter()
             .all(|result| result.as_constant() == Some(true))
@@ -107,10 +113,7 @@ impl Value {
 }
 
 fn start(guard: &Guard) -> Alternatives {
-    smallvec![Word {
-        pieces: SmallVec::new(),
-        guard: guard.clone(),
-    }]
+    smallvec![Word::empty(guard)]
 }
 
 impl Expansion {
@@ -126,7 +129,7 @@ impl Expansion {
     fn walk_whole(&mut self, value: &Value, guard: &Guard) {
         match value.kind() {
             None => {}
-            Some(Kind::Piece(_)) => self.walk_run(std::slice::from_ref(value), guard),
+            Some(Kind::Piece(piece)) => self.add_whole(piece, guard),
             Some(Kind::Sequence(parts)) => {
                 for run in runs(parts, self.separators) {
                     match run {
@@ -151,6 +154,20 @@ impl Expansion {
                     }
                 }
             },
+        }
+    }
+
+    fn add_whole(&mut self, piece: &Piece, guard: &Guard) {
+        if piece.kind == PieceKind::Unknown {
+            return self.finished.push(Word::of(piece.clone(), guard));
+        }
+        let (separators, mut from) = (self.separators, 0);
+        for fragment in piece.text.as_bytes().split(|&byte| separators.has(byte)) {
+            let to = from + fragment.len();
+            if from < to {
+                self.finished.push(Word::of(piece.part(from..to), guard));
+            }
+            from = to + 1;
         }
     }
 
@@ -286,6 +303,10 @@ impl Expansion {
     }
 
     fn finish(&mut self, open: &mut Alternatives, guard: &Guard) {
+        if let [word] = &mut open[..] {
+            let word = std::mem::replace(word, Word::empty(guard));
+            return self.finished.extend((!word.is_empty()).then_some(word));
+        }
         let words = std::mem::replace(open, start(guard));
         self.finished
             .extend(words.into_iter().filter(|word| !word.is_empty()));

@@ -7,8 +7,6 @@ mod word;
 
 use std::rc::Rc;
 
-use smallvec::SmallVec;
-
 pub use expansion::Separators;
 pub use word::{Piece, PieceKind, UNKNOWN, Word};
 
@@ -62,11 +60,18 @@ impl Value {
 
     /// The parts one after another. Put a list's separators in as computed parts.
     pub fn join(parts: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts: SmallVec<[Self; 4]> = parts.into_iter().filter(|p| !p.is_empty()).collect();
-        if parts.len() <= 1 {
-            return parts.pop().unwrap_or_default();
-        }
-        Self::node(Kind::Sequence(parts.into_vec()))
+        let mut parts = parts.into_iter();
+        let expected = parts.size_hint().0;
+        let Some(first) = parts.find(|part| !part.is_empty()) else {
+            return Self::default();
+        };
+        let Some(second) = parts.find(|part| !part.is_empty()) else {
+            return first;
+        };
+        let mut all = Vec::with_capacity(expected.max(4));
+        all.extend([first, second]);
+        all.extend(parts.filter(|part| !part.is_empty()));
+        Self::node(Kind::Sequence(all))
     }
 
     /// `then` in the builds that reach `guard`, and `otherwise` in the rest.
@@ -81,30 +86,27 @@ impl Value {
         })
     }
 
+    #[inline]
     fn node(kind: Kind) -> Self {
-        let measure = |parts: &mut dyn Iterator<Item = &Self>| {
-            let nodes = parts.filter_map(|part| part.0.as_deref());
-            nodes.fold((1u32, 1), |(weight, depth), node| {
-                (
-                    weight.saturating_add(node.weight),
-                    depth.max(node.depth + 1),
-                )
-            })
+        let (mut weight, mut depth, mut variety) = (1u32, 1, 1u32);
+        let mut add = |part: &Self| {
+            if let Some(node) = &part.0 {
+                weight = weight.saturating_add(node.weight);
+                depth = depth.max(node.depth + 1);
+                variety = variety.saturating_mul(node.variety);
+            }
         };
-        let (weight, depth) = match &kind {
-            Kind::Piece(piece) => (1 + (piece.text.len() / 32) as u32, 1),
-            Kind::Sequence(parts) => measure(&mut parts.iter()),
+        match &kind {
+            Kind::Piece(piece) => weight += (piece.text.len() / 32) as u32,
+            Kind::Sequence(parts) => parts.iter().for_each(add),
             Kind::Choice {
                 then, otherwise, ..
-            } => measure(&mut [then, otherwise].into_iter()),
-        };
-        let variety = match &kind {
-            Kind::Piece(_) => 1,
-            Kind::Sequence(parts) => parts.iter().map(Self::variety).fold(1, u32::saturating_mul),
-            Kind::Choice {
-                then, otherwise, ..
-            } => then.variety().saturating_add(otherwise.variety()),
-        };
+            } => {
+                add(then);
+                add(otherwise);
+                variety = then.variety().saturating_add(otherwise.variety());
+            }
+        }
         let value = Self(Some(Rc::new(Node {
             kind,
             weight,

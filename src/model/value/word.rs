@@ -69,6 +69,13 @@ impl Word {
         }
     }
 
+    pub fn empty(guard: &Guard) -> Self {
+        Self {
+            pieces: SmallVec::new(),
+            guard: guard.clone(),
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.pieces.is_empty()
     }

@@ -142,7 +142,9 @@ impl Products {
 
     fn add(&mut self, call: &Call, is_generator: bool) {
         let mut names_outputs = false;
-        for (index, item) in call.items().iter().enumerate() {
+        let has_content = call.name() == "file" && matches!(call.text(0), Some("WRITE" | "APPEND"));
+        let count = if has_content { 2 } else { usize::MAX };
+        for (index, item) in call.items().iter().take(count).enumerate() {
             if let Some(keyword) = item.keyword().filter(|word| is_keyword(word)) {
                 names_outputs =
                     matches!(keyword, "OUTPUT" | "BYPRODUCTS" | "WRITE" | "OUTPUT_FILE");

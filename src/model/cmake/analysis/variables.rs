@@ -1,5 +1,7 @@
 //! Variables that are read and never set, or set and never read.
 
+use std::cell::OnceCell;
+
 use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashSet;
 
@@ -51,16 +53,25 @@ pub struct Occurrence<'m, 'a> {
 /// Answers questions about the variables of one build.
 pub struct Variables<'m, 'a> {
     model: &'m Model<'a>,
-    project: &'a Project,
-    /// The names that the build assigns without the model knowing them in full.
-    computed: Patterns,
-    project_results: FxHashSet<CompactString>,
-    /// In upper case, the bare arguments of code that the model did not see.
-    opaque_words: FxHashSet<CompactString>,
+    project: &'m Project,
+    known: &'m KnownVariables<'a>,
 }
 
-/// Visits each name that a command reads: in a reference, a placeholder or a condition.
-pub fn for_each_read<'a>(command: &'a Command<'a>, visit: &mut impl FnMut(&'a str, Span)) {
+/// What [`Variables`] has worked out so far, kept for the next rule.
+#[derive(Default)]
+pub struct KnownVariables<'a> {
+    /// The names that the build assigns without the model knowing them in full.
+    computed: OnceCell<Patterns>,
+    project_results: OnceCell<FxHashSet<CompactString>>,
+    /// In upper case, the bare arguments of code that the model did not see.
+    opaque_words: OnceCell<FxHashSet<CompactString>>,
+    /// Each with the index of its call.
+    unset_reads: OnceCell<Vec<(&'a str, Span, usize)>>,
+}
+
+/// Visits each name that can only be a variable which the command reads. Operators and the words
+/// that a condition compares with are left out.
+fn for_each_certain_read<'a>(command: &'a Command<'a>, visit: &mut impl FnMut(&'a str, Span)) {
     for argument in &command.arguments {
         argument.for_each_reference(&mut |reference| {
             if let Some(name) = reference.variable() {
@@ -103,9 +114,22 @@ fn is_standard(name: &str) -> bool {
 }
 
 impl<'m, 'a> Variables<'m, 'a> {
-    pub fn new(model: &'m Model<'a>, project: &'a Project) -> Self {
+    pub fn new(model: &'m Model<'a>, project: &'m Project) -> Self {
+        Self {
+            model,
+            project,
+            known: &model.known_variables,
+        }
+    }
+
+    fn computed_names(&self) -> Patterns {
         let mut computed = Patterns::default();
-        for call in model.calls.iter().filter(|call| !call.is_project_routine) {
+        for call in self
+            .model
+            .calls
+            .iter()
+            .filter(|call| !call.is_project_routine)
+        {
             let is_probe = call.name().starts_with("check_");
             let index = match call.name() {
                 name if name.starts_with("find_") || name.starts_with("get_") => Some(0),
@@ -118,23 +142,20 @@ impl<'m, 'a> Variables<'m, 'a> {
                 words.iter().for_each(|word| computed.add(&word.pattern()));
             }
         }
-        let projects = model.calls_to("project").filter_map(|call| call.text(0));
-        let results = |name| {
-            PROJECT_RESULTS
-                .iter()
-                .map(move |it| format_compact!("{name}_{it}"))
-        };
-        let opaque_items = model.opaque_calls.iter().flat_map(|call| call.items());
-        let opaque_words = opaque_items.filter_map(Item::keyword);
-        Self {
-            model,
-            project,
-            computed,
-            project_results: projects.flat_map(results).collect(),
-            opaque_words: opaque_words
-                .map(|word| word.to_ascii_uppercase().into())
-                .collect(),
-        }
+        computed
+    }
+
+    fn is_result_of_project(&self, name: &str) -> bool {
+        let results = self.known.project_results.get_or_init(|| {
+            let projects = self.model.calls_to("project").filter_map(|it| it.text(0));
+            let results = |name| {
+                PROJECT_RESULTS
+                    .iter()
+                    .map(move |it| format_compact!("{name}_{it}"))
+            };
+            projects.flat_map(results).collect()
+        });
+        results.contains(name)
     }
 
     fn reported_calls(&self) -> impl Iterator<Item = &'m Call<'a>> {
@@ -147,36 +168,50 @@ impl<'m, 'a> Variables<'m, 'a> {
         self.model.variables_set.contains_key(name)
             || self.model.names().get(name).may_be_set
             || is_standard(name)
-            || self.project_results.contains(name)
+            || self.is_result_of_project(name)
     }
 
     /// The reads of variables that nothing visibly sets. See also [`Self::may_come_from_outside`].
     pub fn unset_reads(&self) -> Vec<Occurrence<'m, 'a>> {
-        let mut reads = Vec::new();
-        for call in self.reported_calls() {
-            for_each_read(call.command, &mut |name, span| {
-                if !self.is_set(name) && is_identifier(name) {
-                    reads.push(Occurrence { name, span, call });
-                }
-            });
-        }
-        reads
+        let reads = self.known.unset_reads.get_or_init(|| {
+            let mut reads = Vec::new();
+            for call in self.reported_calls() {
+                for_each_certain_read(call.command, &mut |name, span| {
+                    if !self.is_set(name) && is_identifier(name) {
+                        reads.push((name, span, call.index));
+                    }
+                });
+            }
+            reads
+        });
+        let occurrence = |&(name, span, index): &(_, _, usize)| Occurrence {
+            name,
+            span,
+            call: &self.model.calls[index],
+        };
+        reads.iter().map(occurrence).collect()
     }
 
     /// Whether there is a sign that a user, a package or a computed name supplies the variable.
     pub fn may_come_from_outside(&self, name: &str) -> bool {
         let vocabulary = self.model.vocabulary();
+        let computed = || self.known.computed.get_or_init(|| self.computed_names());
         vocabulary.may_supply(name)
             || vocabulary.is_of_package(name)
-            || self.computed.fit(name)
+            || computed().fit(name)
             || !self.model.is_top_level && vocabulary.may_be_computed(name)
             || self.is_of_unseen_code(name)
     }
 
     fn is_of_unseen_code(&self, name: &str) -> bool {
+        let opaque_words = self.known.opaque_words.get_or_init(|| {
+            let items = self.model.opaque_calls.iter().flat_map(|call| call.items());
+            let words = items.filter_map(Item::keyword);
+            words.map(|word| word.to_ascii_uppercase().into()).collect()
+        });
         let upper = name.to_ascii_uppercase();
         let mut prefixes = upper.match_indices('_').take(4).map(|(at, _)| &upper[..at]);
-        prefixes.any(|prefix| self.opaque_words.contains(prefix))
+        prefixes.any(|prefix| opaque_words.contains(prefix))
     }
 
     /// The plain assignments to variables that nothing visibly reads. See also
@@ -202,17 +237,10 @@ impl<'m, 'a> Variables<'m, 'a> {
     /// Whether there is a sign that a template, a package or another project reads the variable.
     pub fn may_be_read_elsewhere(&self, name: &str) -> bool {
         let vocabulary = self.model.vocabulary();
-        let is_in_template = || {
-            let files = FxHashSet::from_iter(self.model.templates.iter().map(|it| it.file));
-            let mut sources = files
-                .into_iter()
-                .filter_map(|file| self.project.source(file));
-            sources.any(|source| source.text().contains(name))
-        };
         vocabulary.may_consume(name)
             || vocabulary.is_of_package(name)
             || self.is_of_unseen_code(name)
-            || is_in_template()
+            || self.model.is_in_a_template(self.project, name)
     }
 
     /// The variables that the build sets, each with a place that does so. Those of loops and the

@@ -99,6 +99,7 @@ pub(super) fn evaluate<'a>(
             variables_read: FxHashMap::default(),
             calls_by_name: FxHashMap::default(),
             targets_by_name: FxHashMap::default(),
+            known_variables: Default::default(),
             shared,
         },
         facts: Facts::default(),
