@@ -7,6 +7,8 @@ use crate::source::{Source, Span};
 
 /// A finding shows at most this many of the branches that lead to it.
 const SHOWN_BRANCHES: usize = 2;
+/// A rule gives a fix that spans the build to this many of its findings in that build.
+const WIDE_FIX_LIMIT: usize = 64;
 
 #[derive(
     Clone,
@@ -152,6 +154,12 @@ impl Fix {
             description: description.into(),
             edits: edits.into_iter().collect(),
         }
+    }
+
+    /// A fix that searches or edits the whole build, unless the rule has many `earlier` findings.
+    /// Time and output would else grow with the square of the input.
+    pub fn wide(earlier: &[Finding], make: impl FnOnce() -> Option<Self>) -> Option<Self> {
+        (earlier.len() < WIDE_FIX_LIMIT).then(make)?
     }
 }
 

@@ -1,5 +1,6 @@
 use crate::model::autoconf::{Call, Model, Role};
 use crate::rules::prelude::*;
+use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     id: "autoconf-cache-misuse",
@@ -17,7 +18,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     for invocation in &model.run.invocations {
         let call = &invocation.call;
         if call.role() == Role::Cache {
-            findings.extend(uncached_name(build, model, call));
+            findings.extend(uncached_name(build, model, call, findings));
         }
         if !call.name.starts_with("AC_DEFINE") {
             continue;
@@ -59,13 +60,30 @@ fn is_cached(build: &Build, call: &Call) -> bool {
     })
 }
 
-fn uncached_name(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+fn uncached_name(
+    build: &Build,
+    model: &Model,
+    call: &Call,
+    earlier: &[Finding],
+) -> Option<Finding> {
     let name = call
         .variable(name_index(call))
         .filter(|name| !name.contains("_cv_"))?;
     let word = call
         .word(name_index(call))
         .filter(|word| word.is_verbatim)?;
+    let fix = Fix::wide(earlier, || renaming(build, model, name, word.span));
+    Some(
+        Finding::new(
+            word.span,
+            format!("`{name}` is never cached, because its name lacks `_cv_`"),
+        )
+        .label("the test runs every time, and a cache file cannot keep its answer")
+        .fix(fix),
+    )
+}
+
+fn renaming(build: &Build, model: &Model, name: &str, named_at: Span) -> Option<Fix> {
     let assignments = build
         .facts
         .assignments
@@ -76,7 +94,7 @@ fn uncached_name(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
         .map(|each| each.name_span)
         .chain(readings.map(|each| each.span));
     let mut places: Vec<_> = uses
-        .chain([word.span])
+        .chain([named_at])
         .filter_map(|span| {
             build
                 .text(span)
@@ -92,13 +110,5 @@ fn uncached_name(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let edits = places
         .into_iter()
         .map(|span| Edit::replace(span, new.clone()));
-    let fix = is_complete.then(|| Fix::new(Safety::Unsafe, format!("rename it to `{new}`"), edits));
-    Some(
-        Finding::new(
-            word.span,
-            format!("`{name}` is never cached, because its name lacks `_cv_`"),
-        )
-        .label("the test runs every time, and a cache file cannot keep its answer")
-        .fix(fix),
-    )
+    is_complete.then(|| Fix::new(Safety::Unsafe, format!("rename it to `{new}`"), edits))
 }

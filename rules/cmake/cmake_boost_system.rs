@@ -25,9 +25,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let asked = package.components.iter().filter(|word| word.is("system"));
         for word in asked.filter(|word| word.guard.can_run_with(Tool::Boost, REMOVED_IN).is_yes()) {
             let Some(span) = word.span() else { continue };
-            let fix = word
-                .written_span()
-                .and_then(|span| fix(build, model, package, span));
+            let fix = Fix::wide(findings, || {
+                fix(build, model, package, word.written_span()?)
+            });
             let finding = Finding::new(span, "Boost 1.89 has no `system` component")
                 .label("so Boost is not found at all");
             findings.push(finding.reached_under(&word.guard).fix(fix));

@@ -1,5 +1,11 @@
-use crate::rules::prelude::*;
 use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::cmake::{Call, Model, TargetKind};
+use crate::model::value::{PieceKind, Word};
+use crate::rules::prelude::*;
+use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     id: "cmake-mixed-link-signature",
@@ -9,12 +15,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_mixed_link_signature.md"),
     check,
 };
-
-use rustc_hash::FxHashMap;
-
-use crate::model::cmake::{Call, Model, TargetKind};
-use crate::model::value::{PieceKind, Word};
-use crate::source::Span;
 
 const KEYWORDS: &[&str] = &[
     "PUBLIC",
@@ -61,6 +61,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .iter()
             .all(is_own)
             .then(|| fix(model, target, calls));
+        let first = findings.len();
         for call in &calls.plain {
             let mut others = calls.keyword.iter().take(COMPARISON_LIMIT);
             if let Some(other) = others.find(|other| call.guard.excludes(&other.guard).is_no()) {
@@ -70,7 +71,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 )
                 .label("a configure error where both calls run")
                 .related(other.span(), "with a keyword here");
-                findings.push(finding.reached_under(&call.guard).fix(fix.clone()));
+                let fix = Fix::wide(&findings[first..], || fix.clone());
+                findings.push(finding.reached_under(&call.guard).fix(fix));
             }
         }
     }

@@ -1,6 +1,12 @@
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::model::facts::{Flag, Language};
 use crate::model::logic::{Atom, Verdict};
+use crate::model::make::Recipe;
 use crate::rules::prelude::*;
+use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     id: "cuda-device-debug",
@@ -24,15 +30,22 @@ const DEBUG_WORDS: &[&str] = &[
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let flags = &build.facts.flags;
     let is_debug = |flag: &&Flag| flag.word.is("-G") || flag.word.is("--device-debug");
+    let optimising = LazyCell::new(|| {
+        let flags = flags
+            .iter()
+            .filter(|it| it.word.pattern().contains("-dopt"));
+        FxHashSet::from_iter(flags.map(|flag| &flag.usage.carrier))
+    });
+    let debug_recipes = LazyCell::new(|| debug_recipes(build));
     for flag in flags
         .iter()
         .filter(is_debug)
         .filter(|flag| reaches_nvcc(flag))
     {
-        let keeps_optimising = |other: &Flag| {
-            other.usage.carrier == flag.usage.carrier && other.word.pattern().contains("-dopt")
-        };
-        if is_for_debugging(build, flag) || flags.iter().any(keeps_optimising) {
+        if is_for_debugging(flag)
+            || debug_recipes.contains(&flag.usage.statement)
+            || optimising.contains(&flag.usage.carrier)
+        {
             continue;
         }
         let Some(span) = flag.word.span() else {
@@ -75,21 +88,22 @@ fn names_debugging(name: &str) -> bool {
     DEBUG_WORDS.iter().any(|word| name.contains(word))
 }
 
-fn is_for_debugging(build: &Build, flag: &Flag) -> bool {
-    let is_in_debug_rule = build.makefiles.iter().any(|model| {
-        let recipes = model
-            .recipes
-            .iter()
-            .filter(|recipe| recipe.text.span == flag.usage.statement);
-        let mut targets = recipes
-            .filter_map(|recipe| model.rule_of(recipe))
-            .flat_map(|rule| &rule.targets);
-        targets.any(|target| names_debugging(&target.pattern()))
+/// The recipe lines of targets that are named for debugging.
+fn debug_recipes(build: &Build) -> FxHashSet<Span> {
+    let recipes = build.makefiles.iter().flat_map(|model| {
+        let is_for_debugging = |recipe: &&Recipe| {
+            let rule = model.rule_of(recipe);
+            rule.is_some_and(|rule| rule.has_target(names_debugging))
+        };
+        model.recipes.iter().filter(is_for_debugging)
     });
+    recipes.map(|recipe| recipe.text.span).collect()
+}
+
+fn is_for_debugging(flag: &Flag) -> bool {
     let is_debug_target = flag.usage.dialect != Dialect::CMake
         && flag.usage.sources.iter().any(|each| names_debugging(each));
-    is_in_debug_rule
-        || is_debug_target
+    is_debug_target
         || names_debugging(&flag.usage.carrier)
         || !flag.word.guard.can_hold(in_a_plain_gpu_build).is_yes()
 }

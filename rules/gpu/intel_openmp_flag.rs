@@ -1,4 +1,6 @@
-use crate::model::facts::Flag;
+use std::cell::LazyCell;
+
+use crate::model::facts::{Assignment, Flag};
 use crate::model::logic::{Atom, Compiler, Platform, Tool, Version};
 use crate::rules::prelude::*;
 
@@ -11,16 +13,26 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// A build that sets its compilers more often than this has no known one.
+const CHOICE_LIMIT: usize = 64;
+
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let flags = build
         .facts
         .flags
         .iter()
         .filter(|flag| flag.word.is("-openmp") && !flag.usage.is_for_probe);
-    findings.extend(flags.filter_map(|flag| judge(build, flag)));
+    let choices = LazyCell::new(|| {
+        let is_compiler = |name: &str| {
+            matches!(name, "CC" | "CXX" | "FC" | "F77" | "F90") || name.ends_with("_COMPILER")
+        };
+        let assignments = build.facts.assignments.iter();
+        Vec::from_iter(assignments.filter(|each| is_compiler(&each.name)))
+    });
+    findings.extend(flags.filter_map(|flag| judge(flag, &choices)));
 }
 
-fn judge(build: &Build, flag: &Flag) -> Option<Finding> {
+fn judge(flag: &Flag, choices: &[&Assignment]) -> Option<Finding> {
     let guard = &flag.word.guard;
     let is_probed = guard.has_atom(|atom, _| atom.is_probe() && atom.may_be_about(&["openmp"]));
     let is_current = guard
@@ -29,7 +41,7 @@ fn judge(build: &Build, flag: &Flag) -> Option<Finding> {
     if is_probed || !is_current || !guard.can_run_on(&Platform::Linux).is_yes() {
         return None;
     }
-    let (message, label, replacement) = match compiler(build, flag)? {
+    let (message, label, replacement) = match compiler(flag, choices)? {
         Compiler::Intel => (
             "Intel's compilers have not known `-openmp` since version 18",
             "the compiler stops here",
@@ -55,7 +67,7 @@ fn judge(build: &Build, flag: &Flag) -> Option<Finding> {
 }
 
 /// Other vendors still spell it `-openmp`, so the build must show that it is Intel's or GNU's.
-fn compiler(build: &Build, flag: &Flag) -> Option<Compiler> {
+fn compiler(flag: &Flag, choices: &[&Assignment]) -> Option<Compiler> {
     let is_affected = |vendor: &Compiler| matches!(vendor, Compiler::Intel | Compiler::Gnu);
     let mut tested = None;
     flag.word.guard.has_atom(|atom, holds| {
@@ -65,15 +77,10 @@ fn compiler(build: &Build, flag: &Flag) -> Option<Compiler> {
         tested.is_some()
     });
     let assigned = || {
-        let is_compiler = |name: &str| {
-            matches!(name, "CC" | "CXX" | "FC" | "F77" | "F90") || name.ends_with("_COMPILER")
-        };
-        let assignments = build
-            .facts
-            .assignments
+        let choices = (choices.len() <= CHOICE_LIMIT).then_some(choices)?;
+        let reaching = choices
             .iter()
-            .filter(|each| is_compiler(&each.name));
-        let reaching = assignments.filter(|each| !each.guard.excludes(&flag.word.guard).is_yes());
+            .filter(|each| !each.guard.excludes(&flag.word.guard).is_yes());
         let mut vendors = reaching.map(|each| {
             each.value
                 .text(&each.guard)

@@ -46,7 +46,7 @@ fn misspelt(model: &Model, rule: &MakeRule) -> Option<Finding> {
         || name == ".PHONY"
         || rule.has_recipe()
         || rule.syntax.prerequisites.parts.is_empty()
-        || model.all_prerequisites().contains(name)
+        || model.is_prerequisite(name)
     {
         return None;
     }
@@ -74,6 +74,7 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
         && listing.find(&path).is_none();
     if !(is_folder || has_script)
         || !model.is_phony(name).is_no()
+        || model.has_many_rules(name)
         || rule.syntax.separator == Separator::Double
         || (model.is_automake() && AUTOMAKE_TARGETS.contains(&name))
     {

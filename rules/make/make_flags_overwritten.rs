@@ -95,14 +95,11 @@ fn flags(model: &Model, name: &str, findings: &mut Vec<Finding>) {
             } else {
                 "a packager's flags are lost".to_owned()
             })
-            .fix(
-                if is_required {
-                    insist(model, &all)
-                } else {
-                    Some(as_default())
-                }
-                .filter(|_| is_only_one && !assignment.syntax.is_override),
-            ),
+            .fix(match is_only_one && !assignment.syntax.is_override {
+                true if is_required => insist(model, &all),
+                true => Some(as_default()),
+                false => None,
+            }),
         );
     }
     let is_droppable = |assignment: &&&Assignment| {

@@ -182,6 +182,7 @@ impl<'a> Search<'_, 'a> {
         let mut pending = vec![CompactString::from(target)];
         while let Some(name) = pending.pop() {
             for rule in model.rules_for(&name) {
+                self.steps_left = self.steps_left.checked_sub(1)?;
                 if model
                     .recipe_of(rule)
                     .any(|it| model.text(it.text.span).contains("MAKE"))

@@ -19,7 +19,6 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         .iter()
         .filter(|model| !model.declares(".NOTPARALLEL"))
     {
-        let prerequisites = LazyCell::new(|| model.all_prerequisites());
         let built_sources = LazyCell::new(|| {
             Vec::from_iter(
                 model
@@ -35,7 +34,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .filter(|rule| makes_all_at_once(model, rule))
         {
             let is_wanted = |name: &str| {
-                prerequisites.contains(name) || built_sources.iter().any(|source| source.is(name))
+                model.is_prerequisite(name) || built_sources.iter().any(|source| source.is(name))
             };
             let names = rule
                 .targets
@@ -51,6 +50,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             };
             // One target may wait for the other, which is then up to date.
             if first == second
+                || wanted.iter().any(|name| model.has_many_rules(name))
                 || wanted.iter().any(|name| {
                     model.rules_for(name).any(|other| {
                         other

@@ -57,6 +57,7 @@ pub fn evaluate<'a>(
         variables: Variables::new(project, configuration),
         assignments_by_name: FxHashMap::default(),
         products: OnceCell::new(),
+        prerequisites: OnceCell::new(),
         phony: OnceCell::new(),
         rules_by_target: OnceCell::new(),
     };

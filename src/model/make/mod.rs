@@ -36,6 +36,8 @@ use crate::project::{Dialect, Project};
 use crate::source::{Source, Span};
 use crate::syntax::make::{self as syntax, Part, Statement, Text};
 
+const RULE_LIMIT: usize = 64;
+
 /// One makefile with all that it includes. Each list is in the order in which make reads.
 pub struct Model<'a> {
     pub project: &'a Project,
@@ -59,6 +61,7 @@ pub struct Model<'a> {
     pub variables: Variables<'a>,
     assignments_by_name: FxHashMap<CompactString, SmallVec<[usize; 2]>>,
     products: OnceCell<Vec<automake::Product>>,
+    prerequisites: OnceCell<FxHashSet<CompactString>>,
     phony: OnceCell<Option<FxHashSet<CompactString>>>,
     rules_by_target: OnceCell<FxHashMap<CompactString, SmallVec<[usize; 2]>>>,
 }
@@ -155,6 +158,12 @@ impl<'a> Model<'a> {
     pub fn rules_for(&self, target: &str) -> impl Iterator<Item = &Rule<'a>> {
         let indices = self.rules_by_target().get(target).into_iter().flatten();
         indices.map(|&index| &self.rules[index])
+    }
+
+    /// Whether going through the target's rules, once for each of them, would be slow.
+    pub fn has_many_rules(&self, target: &str) -> bool {
+        let indices = self.rules_by_target().get(target);
+        indices.is_some_and(|indices| indices.len() > RULE_LIMIT)
     }
 
     fn rules_by_target(&self) -> &FxHashMap<CompactString, SmallVec<[usize; 2]>> {

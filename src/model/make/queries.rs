@@ -116,15 +116,15 @@ impl<'a> Model<'a> {
             .map_or(Truth::Unknown, |listed| listed.contains(target).into())
     }
 
-    /// Every prerequisite whose name is known.
-    pub fn all_prerequisites(&self) -> FxHashSet<CompactString> {
-        let words = self
-            .rules
-            .iter()
-            .flat_map(|rule| self.variables.words(&rule.prerequisites, &rule.guard));
-        words
-            .filter_map(|word| word.literal().map(CompactString::from))
-            .collect()
+    /// Whether some rule is known to need the target.
+    pub fn is_prerequisite(&self, target: &str) -> bool {
+        let names = self.prerequisites.get_or_init(|| {
+            let rules = self.rules.iter();
+            let words = rules.flat_map(|it| self.variables.words(&it.prerequisites, &it.guard));
+            let names = words.filter_map(|word| word.literal().map(CompactString::from));
+            names.collect()
+        });
+        names.contains(target)
     }
 
     /// Whether the shell stops at the first command of a recipe that fails.

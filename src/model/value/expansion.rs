@@ -30,6 +30,8 @@ struct Expansion {
     separators: Separators,
     finished: Vec<Word>,
     is_overfull: bool,
+    /// The choices around the part that is being read.
+    open_choices: usize,
 }
 
 impl Separators {
@@ -49,6 +51,9 @@ impl Value {
     pub fn words(&self, guard: &Guard, separators: Separators) -> Vec<Word> {
         let mut expansion = Expansion::new(separators);
         expansion.walk_whole(self, guard);
+        if expansion.is_overfull && separators == Separators::None {
+            return self.forgotten().words(guard, separators);
+        }
         expansion.finished
     }
 
@@ -122,6 +127,7 @@ impl Expansion {
             separators,
             finished: Vec::new(),
             is_overfull: false,
+            open_choices: 0,
         }
     }
 
@@ -190,6 +196,11 @@ impl Expansion {
             Some(Kind::Sequence(_) | Kind::Choice { .. }) if self.is_one_heavy_word(value) => {
                 self.walk(&value.forgotten(), guard, open)
             }
+            Some(Kind::Choice { .. })
+                if self.separators == Separators::None && self.open_choices > ALTERNATIVE_LIMIT =>
+            {
+                self.is_overfull = true
+            }
             Some(Kind::Piece(piece)) => self.add(piece, guard, open),
             Some(Kind::Sequence(parts)) => {
                 parts.iter().for_each(|part| self.walk(part, guard, open))
@@ -248,7 +259,9 @@ impl Expansion {
         };
         let mut side: Alternatives = open.iter().filter_map(continued).collect();
         if !side.is_empty() {
+            self.open_choices += 1;
             self.walk(value, &inner, &mut side);
+            self.open_choices -= 1;
         }
         side
     }

@@ -101,40 +101,68 @@ impl Value {
     }
 
     fn edge(&self, is_start: bool, separators: Separators) -> Edge {
-        match self.kind() {
-            None => Edge::SeparatorOrEmpty,
-            Some(Kind::Piece(piece)) => {
-                let bytes = piece.text.as_bytes();
-                let byte = if is_start {
-                    bytes.first()
-                } else {
-                    bytes.last()
-                };
-                match byte.filter(|_| piece.kind != PieceKind::Unknown) {
-                    Some(&byte) if separators.has(byte) => Edge::Separator,
-                    _ => Edge::Word,
-                }
-            }
-            Some(Kind::Sequence(parts)) => {
-                let inwards = (0..parts.len()).map(|index| {
-                    &parts[if is_start {
-                        index
-                    } else {
-                        parts.len() - 1 - index
-                    }]
-                });
-                let mut edges = inwards.map(|part| part.edge(is_start, separators));
-                edges
-                    .find(|edge| *edge != Edge::SeparatorOrEmpty)
-                    .unwrap_or(Edge::SeparatorOrEmpty)
-            }
-            Some(Kind::Choice {
-                then, otherwise, ..
-            }) => match then.edge(is_start, separators) {
-                Edge::Word => Edge::Word,
-                edge => edge.max(otherwise.edge(is_start, separators)),
-            },
+        let ends = self.ends()[usize::from(!is_start)];
+        let parting = match separators {
+            Separators::Blanks => Ends::BLANK,
+            Separators::Semicolons => Ends::SEMICOLON,
+            Separators::Both => Ends::BLANK | Ends::SEMICOLON,
+            Separators::None => 0,
+        };
+        match ends.0 & !parting {
+            0 => Edge::Separator,
+            Ends::NOTHING => Edge::SeparatorOrEmpty,
+            _ => Edge::Word,
         }
+    }
+
+    fn ends(&self) -> [Ends; 2] {
+        let empty = [Ends(Ends::NOTHING); 2];
+        self.0.as_ref().map_or(empty, |node| node.ends)
+    }
+}
+
+/// The kinds of byte that the alternatives of a value have at one end, as a set of bits.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Ends(u8);
+
+impl Ends {
+    const NOTHING: u8 = 1;
+    const BLANK: u8 = 2;
+    const SEMICOLON: u8 = 4;
+    const OTHER: u8 = 8;
+
+    /// At the start and at the end.
+    pub(super) fn of(kind: &Kind) -> [Self; 2] {
+        match kind {
+            Kind::Piece(piece) => {
+                let bytes = piece.text.as_bytes();
+                [bytes.first(), bytes.last()].map(|byte| match byte {
+                    _ if piece.kind == PieceKind::Unknown => Self(Self::OTHER),
+                    Some(b';') => Self(Self::SEMICOLON),
+                    Some(byte) if byte.is_ascii_whitespace() => Self(Self::BLANK),
+                    _ => Self(Self::OTHER),
+                })
+            }
+            Kind::Sequence(parts) => [
+                Self::of_row(parts.iter().map(|part| part.ends()[0])),
+                Self::of_row(parts.iter().rev().map(|part| part.ends()[1])),
+            ],
+            Kind::Choice {
+                then, otherwise, ..
+            } => [0, 1].map(|end| Self(then.ends()[end].0 | otherwise.ends()[end].0)),
+        }
+    }
+
+    /// A part that may be empty lets the next one show.
+    fn of_row(inwards: impl Iterator<Item = Self>) -> Self {
+        let mut seen = 0;
+        for ends in inwards {
+            seen |= ends.0;
+            if ends.0 & Self::NOTHING == 0 {
+                return Self(seen & !Self::NOTHING);
+            }
+        }
+        Self(seen)
     }
 }
 

@@ -29,6 +29,7 @@ struct Node {
     weight: u32,
     depth: u32,
     variety: u32,
+    ends: [lists::Ends; 2],
 }
 
 #[derive(Debug)]
@@ -108,6 +109,7 @@ impl Value {
             }
         }
         let value = Self(Some(Rc::new(Node {
+            ends: lists::Ends::of(&kind),
             kind,
             weight,
             depth,
