@@ -34,16 +34,18 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         value_of_other_kind(build, model, kind, findings);
     }
     findings.extend(copied_actions(build, model));
-    for switch in model.run.switches.iter().filter(|_| model.is_whole) {
+    let switches = &model.run.switches;
+    let declared = FxHashSet::from_iter(switches.iter().map(|switch| &switch.variable));
+    let mut seen = FxHashSet::default();
+    for switch in switches
+        .iter()
+        .filter(|it| model.is_whole && seen.insert(&it.variable))
+    {
         let wrong = switch.kind.other().variable(&switch.name);
         let Some(readings) = model.run.reads.get(&wrong) else {
             continue;
         };
-        let is_declared = model
-            .run
-            .switches
-            .iter()
-            .any(|other| other.variable == wrong);
+        let is_declared = declared.contains(&wrong);
         // A mention that is no reading may set it, as in `eval` or a help text's alias.
         let is_set = model.is_assigned(&wrong) || model.mentions(&wrong) > readings.len();
         if is_declared || is_set || STANDARD.contains(&&*wrong) || model.foreign_mentions(&wrong) {

@@ -32,14 +32,17 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .text(0)
             .and_then(|name| spelling(build, model, &include.call, name));
         let safety = Safety::safe_if(!include.call.has("OPTIONAL"));
-        findings.extend(meant.and_then(|meant| report(&include.call, &meant, safety, Vec::new())));
+        findings.extend(meant.and_then(|meant| {
+            report(
+                &include.call,
+                &meant,
+                respelling(&include.call, &meant, safety),
+            )
+        }));
     }
-    findings.extend(
-        model
-            .packages
-            .iter()
-            .filter_map(|package| judge_package(build, model, package)),
-    );
+    for package in &model.packages {
+        findings.extend(judge_package(build, model, package, findings));
+    }
 }
 
 /// The one module whose name differs from `name` only in case.
@@ -61,7 +64,12 @@ fn spelling(build: &Build, model: &Model, call: &Call, name: &str) -> Option<Str
     }
 }
 
-fn judge_package(build: &Build, model: &Model, package: &Package) -> Option<Finding> {
+fn judge_package(
+    build: &Build,
+    model: &Model,
+    package: &Package,
+    earlier: &[Finding],
+) -> Option<Finding> {
     let name = package.name.as_str();
     if package.is_config_only || package.module.is_some() {
         return None;
@@ -72,28 +80,28 @@ fn judge_package(build: &Build, model: &Model, package: &Package) -> Option<Find
         Some(_) => CONFIG_PACKAGES.contains(&name.to_ascii_lowercase().as_str()),
         None => !package.is_required || !name.contains(char::is_uppercase),
     };
-    let renamed = rename_reads(model, &format!("{name}_FOUND"), &format!("{meant}_FOUND"));
-    // An optional package that is found at last turns features on.
-    report(
-        &package.call,
-        meant,
-        Safety::safe_if(package.is_required),
-        renamed,
-    )
-    .filter(|_| !may_be_config)
+    if may_be_config {
+        return None;
+    }
+    let fix = Fix::wide(earlier, || {
+        // An optional package that is found at last turns features on.
+        let mut fix = respelling(&package.call, meant, Safety::safe_if(package.is_required))?;
+        let (old, new) = (format!("{name}_FOUND"), format!("{meant}_FOUND"));
+        fix.edits.extend(rename_reads(model, &old, &new));
+        Some(fix)
+    });
+    report(&package.call, meant, fix)
 }
 
-fn report(call: &Call, meant: &str, safety: Safety, renamed: Vec<Edit>) -> Option<Finding> {
+fn respelling(call: &Call, meant: &str, safety: Safety) -> Option<Fix> {
     let item = call.items().first()?;
-    let fix = item
-        .written_span()
-        .filter(|span| item.origin.contains(*span))
-        .map(|span| {
-            let edits = renamed
-                .into_iter()
-                .chain([Edit::replace(span, meant.to_owned())]);
-            Fix::new(safety, format!("write `{meant}`"), edits)
-        });
+    let span = item.written_span().filter(|it| item.origin.contains(*it))?;
+    let edit = Edit::replace(span, meant.to_owned());
+    Some(Fix::new(safety, format!("write `{meant}`"), [edit]))
+}
+
+fn report(call: &Call, meant: &str, fix: Option<Fix>) -> Option<Finding> {
+    let item = call.items().first()?;
     let finding = Finding::new(
         item.span(),
         format!("the module is spelled `{meant}`, not `{}`", item.text()?),

@@ -49,6 +49,9 @@ const IF_FOUND: [&str; 4] = ["auto", "check", "detect", "maybe"];
 const HARM: &str =
     "replaces malloc wherever it happens to be installed, which crashes plugins and bindings";
 
+/// Each is judged against the whole build, so only this many options and links are.
+const CANDIDATE_LIMIT: usize = 200;
+
 type Names = &'static [&'static str];
 
 fn allocator_in(text: &str) -> Option<Names> {
@@ -74,17 +77,25 @@ fn is_inverted(name: &str) -> bool {
         .any(|word| NEGATIONS.contains(&word.as_str()))
 }
 
+fn may_concern_allocator(option: &UserOption) -> bool {
+    let name = option.name.to_ascii_lowercase();
+    name.contains("alloc") || name.contains("perftools")
+}
+
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let options = build
         .facts
         .options
         .iter()
-        .filter(|option| !option.guard.is_on_by_default().is_no());
+        .filter(|option| may_concern_allocator(option) && !option.guard.is_on_by_default().is_no())
+        .take(CANDIDATE_LIMIT);
     let switched = options.filter_map(|option| switch(build, option).or_else(|| choice(option)));
     let linked = build
         .facts
         .links
         .iter()
+        .filter(|link| links_allocator(link).is_some())
+        .take(CANDIDATE_LIMIT)
         .filter_map(|link| without_switch(build, link));
     let found = switched
         .chain(linked)

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use crate::model::facts::{Flag, Language};
 use crate::model::logic::{Compiler, Platform};
 use crate::rules::prelude::*;
@@ -12,6 +14,9 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let sets_languages = LazyCell::new(|| sets_languages(build));
+    // Without CUDA in sight, it is more likely the flag of some other compiler.
+    let has_both_compilers = LazyCell::new(|| mentions_cuda(build) && !may_use_nvcc_for_all(build));
     for flag in &build.facts.flags {
         let guard = &flag.word.guard;
         // On MIPS `-G` takes a size, and on Solaris and AIX it makes a shared library.
@@ -21,7 +26,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .is_some_and(|word| word.pattern().parse::<u32>().is_ok());
         let is_debug = flag.word.is("--device-debug") || (flag.word.is("-G") && !has_size);
         if !is_debug
-            || !reaches_host_compiler(build, flag)
+            || !reaches_host_compiler(flag, || *sets_languages, || *has_both_compilers)
             || !guard.can_run_on(&Platform::Linux).is_yes()
             || !guard.can_run_with_compiler(Compiler::Gnu).is_yes()
         {
@@ -51,7 +56,11 @@ fn is_host(language: Option<Language>) -> bool {
     matches!(language, Some(Language::C | Language::Cxx))
 }
 
-fn reaches_host_compiler(build: &Build, flag: &Flag) -> bool {
+fn reaches_host_compiler(
+    flag: &Flag,
+    sets_languages: impl Fn() -> bool,
+    has_both_compilers: impl Fn() -> bool,
+) -> bool {
     let usage = &flag.usage;
     if flag
         .previous
@@ -65,10 +74,9 @@ fn reaches_host_compiler(build: &Build, flag: &Flag) -> bool {
     }
     if usage.dialect == Dialect::CMake && !usage.sources.is_empty() {
         let is_host_source = |source: &str| is_host(Language::of_file(source));
-        return usage.sources.iter().all(|each| is_host_source(each)) && !sets_languages(build);
+        return usage.sources.iter().all(|each| is_host_source(each)) && !sets_languages();
     }
-    // Without CUDA in sight, it is more likely the flag of some other compiler.
-    is_host(usage.language) && mentions_cuda(build) && !may_use_nvcc_for_all(build)
+    is_host(usage.language) && has_both_compilers()
 }
 
 /// `LANGUAGE CUDA` sends a `.cpp` file to nvcc.

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::toolkits::Removal;
 use crate::model::facts::Flag;
 use crate::model::logic::{Tool, Version};
@@ -24,8 +26,11 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     for (old, new) in RENAMED {
         let defining = |name: &'static str| flags.iter().filter(move |flag| defines(flag, name));
         let old_flags = defining(old).filter(|flag| REMOVAL.affects(Tool::Rocm, &flag.word.guard));
+        let new_flags = LazyCell::new(|| Vec::from_iter(defining(new)));
         let is_alone = |flag: &&Flag| {
-            defining(new).all(|other| other.word.guard.excludes(&flag.word.guard).is_yes())
+            new_flags
+                .iter()
+                .all(|other| other.word.guard.excludes(&flag.word.guard).is_yes())
         };
         findings.extend(
             old_flags

@@ -16,7 +16,10 @@ use crate::syntax::NESTING_LIMIT;
 use crate::syntax::make::{Assignment, Operator, Part, Text};
 
 /// Steps of expansion that each byte of the makefiles pays for. Past them, references are unknown.
-const WORK_PER_BYTE: usize = 40;
+const WORK_PER_BYTE: usize = 2;
+/// Small makefiles expand far more for their size, so their bytes pay for this many more steps.
+const EXTRA_WORK_PER_BYTE: usize = 38;
+const EXTRA_WORK_LIMIT: usize = 3_000_000;
 const SPARE_WORK: usize = 100_000;
 /// A `?=` after more conditional assignments than this is taken to have no effect.
 const DEFINITION_LIMIT: usize = 4;
@@ -34,6 +37,7 @@ pub struct Variables<'a> {
     locals: RefCell<Vec<(CompactString, Value)>>,
     local_readings: Cell<u32>,
     work_left: Cell<usize>,
+    extra_work_left: usize,
     depth: Cell<usize>,
     /// The file being read, as make would name it.
     pub(super) current_makefile: String,
@@ -78,6 +82,7 @@ impl<'a> Variables<'a> {
             locals: RefCell::default(),
             local_readings: Cell::new(0),
             work_left: Cell::new(SPARE_WORK),
+            extra_work_left: EXTRA_WORK_LIMIT,
             depth: Cell::new(0),
             current_makefile: String::new(),
             unread_texts: Cell::new(0),
@@ -95,8 +100,11 @@ impl<'a> Variables<'a> {
         }
     }
 
-    pub(super) fn allow_work_for(&self, bytes: usize) {
-        self.work_left.update(|left| left + bytes * WORK_PER_BYTE);
+    pub(super) fn allow_work_for(&mut self, bytes: usize) {
+        let extra = self.extra_work_left.min(bytes * EXTRA_WORK_PER_BYTE);
+        self.extra_work_left -= extra;
+        self.work_left
+            .update(|left| left + bytes * WORK_PER_BYTE + extra);
     }
 
     /// Whether there is work left for this many steps.
