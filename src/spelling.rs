@@ -48,7 +48,7 @@ impl<'a> Index<'a> {
         }
         near.sort_unstable();
         near.dedup();
-        near.retain(|other| *other != name && strsim::osa_distance(&wanted, &folded(other)) <= 1);
+        near.retain(|other| *other != name && is_within_one_edit(&wanted, &folded(other)));
         near
     }
 
@@ -57,6 +57,22 @@ impl<'a> Index<'a> {
         let mut slips = self.near(name).into_iter().filter(|it| is_slip(name, it));
         slips.next().filter(|_| slips.next().is_none())
     }
+}
+
+/// Takes time in proportion to the length, where a full edit distance takes its square.
+fn is_within_one_edit(one: &str, other: &str) -> bool {
+    let common = one
+        .bytes()
+        .zip(other.bytes())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let (one, other) = (&one.as_bytes()[common..], &other.as_bytes()[common..]);
+    let is_swap = match (one, other) {
+        ([a, b, rest @ ..], [c, d, same @ ..]) => a == d && b == c && rest == same,
+        _ => false,
+    };
+    let (one_rest, other_rest) = (one.get(1..), other.get(1..));
+    is_swap || one_rest == other_rest || one_rest == Some(other) || other_rest == Some(one)
 }
 
 fn folded(name: &str) -> CompactString {

@@ -1,5 +1,5 @@
 use crate::rules::prelude::*;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub static RULE: Rule = Rule {
     id: "cmake-found-case",
@@ -36,31 +36,35 @@ const EXACT_PACKAGES: &[&str] = &[
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let mut by_result = FxHashMap::<String, Vec<&Package>>::default();
-    for package in &model.packages {
+    let mut seen = FxHashSet::default();
+    for package in model.packages.iter().filter(|it| seen.insert(&it.name)) {
         by_result
             .entry(package.name.to_ascii_uppercase().into())
             .or_default()
             .push(package);
     }
+    let mut answers = FxHashMap::default();
     for command in model.commands().filter(|_| !by_result.is_empty()) {
         for_each_read(command, &mut |name, span| {
             let stem = name.strip_suffix("_FOUND");
             if let Some((stem, packages)) =
                 stem.and_then(|it| Some((it, by_result.get(&it.to_ascii_uppercase())?)))
             {
-                findings.extend(judge(build, model, stem, span, packages));
+                let judge = || judge(build, model, stem, packages);
+                let package = *answers.entry(name).or_insert_with(judge);
+                findings.extend(package.map(|package| report(name, span, package)));
             }
         });
     }
 }
 
-fn judge(
+/// The search that was meant, if nothing sets the result under this stem.
+fn judge<'m, 'a>(
     build: &Build,
     model: &Model,
     stem: &str,
-    span: Span,
-    packages: &[&Package],
-) -> Option<Finding> {
+    packages: &[&'m Package<'a>],
+) -> Option<&'m Package<'a>> {
     let package = packages
         .first()
         .filter(|_| packages.iter().all(|it| it.name != stem))?;
@@ -76,8 +80,7 @@ fn judge(
         model.names().get(&read).may_be_set
             || build
                 .facts
-                .probes
-                .iter()
+                .probes_setting(&read)
                 .any(|it| it.result.as_deref() == Some(&read))
     };
     if may_be_set
@@ -87,12 +90,16 @@ fn judge(
     {
         return None;
     }
-    let meant = format!("{name}_FOUND");
+    Some(package)
+}
+
+fn report(read: &str, span: Span, package: &Package) -> Finding {
+    let meant = format!("{}_FOUND", package.name);
     let finding = Finding::new(span, format!("the search sets `{meant}`, never `{read}`"))
         .related(package.call.span(), "searched for here");
-    Some(finding.fix(Fix::new(
+    finding.fix(Fix::new(
         Safety::Unsafe,
         format!("write `{meant}`"),
         [Edit::replace(span, meant.clone())],
-    )))
+    ))
 }

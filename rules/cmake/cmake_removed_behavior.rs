@@ -24,6 +24,9 @@ const REMOVED_COMMANDS: &[(&str, &str)] = &[
     ("build_name", "CMP0036"),
 ];
 
+/// An include is compared with this many `export` calls.
+const EXPORT_LIMIT: usize = 64;
+
 /// A call that works only while `policy` is OLD.
 pub struct Use<'m, 'a> {
     pub call: &'m Call<'a>,
@@ -126,7 +129,8 @@ fn included_export(model: &Model, call: &Call) -> Option<Finding> {
             && call.guard.is_within(&export.guard)
     };
     let is_in_build_tree = written.contains("_BINARY_DIR}");
-    let export = is_in_build_tree.then(|| model.calls_to("export").find(writes_it))??;
+    let export =
+        is_in_build_tree.then(|| model.calls_to("export").take(EXPORT_LIMIT).find(writes_it))??;
     let message = "CMake 4 cannot include a file that `export` writes (CMP0024)";
     let finding = Finding::new(item.origin, message).related(export.span(), "written here");
     Some(finding.help("use `ALIAS` targets in the same build"))
@@ -247,6 +251,10 @@ fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding>
         let set = *model.variables_set.get(name.as_str())?;
         (set.file == call.span().file && set.end < call.span().start).then_some((name, set))
     })?;
+    let follows = |it: &&Call| it.span().file == set.file && it.span().start > set.end;
+    if model.calls_to("project").find(follows)?.span() != call.span() {
+        return None;
+    }
     let is_later =
         |span: &crate::source::Span| span.file == set.file && span.start > call.span().end;
     let mut assignments = build.facts.assignments.iter().filter(|it| it.name == name);

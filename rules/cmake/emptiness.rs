@@ -20,6 +20,9 @@ const EMPTY_BY_DEFAULT: &[&str] = &[
     "CMAKE_MODULE_LINKER_FLAGS",
 ];
 
+/// A result that more searches set is not judged.
+const SEARCH_LIMIT: usize = 64;
+
 /// Says when an argument that is one unquoted reference vanishes.
 pub fn when_empty(
     build: &Build,
@@ -117,12 +120,10 @@ fn when_result_is_empty(
     call: &Call,
     name: &str,
 ) -> Option<&'static str> {
-    let searches = build.facts.probes.iter().filter(|probe| {
-        let result = probe.result.as_deref().unwrap_or_default();
-        probe.kind == ProbeKind::Package && result.eq_ignore_ascii_case(name)
-    });
-    let searches: Vec<_> = searches.collect();
-    if searches.is_empty()
+    let probes = build.facts.probes_setting(name);
+    let searches = probes.filter(|probe| probe.kind == ProbeKind::Package);
+    let searches = Vec::from_iter(searches.take(SEARCH_LIMIT + 1));
+    if !(1..=SEARCH_LIMIT).contains(&searches.len())
         || model.names().get(name).may_be_set
         || !is_untested(model, call, &call.guard, name)
     {

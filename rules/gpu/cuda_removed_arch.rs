@@ -17,6 +17,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+const LISTS: [&str; 2] = ["CMAKE_CUDA_ARCHITECTURES", "CUDA_ARCHITECTURES"];
 const FLAGS: [&str; 6] = [
     "-gencode",
     "--generate-code",
@@ -42,11 +43,17 @@ struct Request {
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let flags = build.facts.flags.iter().filter_map(requested_by);
-    let lists = build
-        .facts
-        .assignments
-        .iter()
-        .flat_map(|assignment| listed_by(build, assignment));
+    let is_list = |it: &&Assignment| LISTS.contains(&&*it.name);
+    let mut lists = Vec::from_iter(build.facts.assignments.iter().filter(is_list));
+    for name in LISTS.into_iter().filter(|name| is_filtered(build, name)) {
+        lists.retain(|it| it.name != name);
+    }
+    let is_for_version = |it: &&Assignment| {
+        let guard = &it.guard;
+        guard.has_atom(|atom, _| matches!(atom, Atom::VersionAtLeast(Tool::Cuda, _)))
+    };
+    let by_version = Vec::from_iter(lists.iter().copied().filter(is_for_version));
+    let lists = lists.iter().flat_map(|it| listed_by(it, &by_version));
     let requests: Vec<_> = flags.chain(lists).collect();
     for group in requests.chunk_by(|one, two| one.statement == two.statement) {
         findings.extend(
@@ -89,31 +96,23 @@ fn number_in(text: &str) -> Option<Range<usize>> {
     (digits > 0 && !text[start + digits..].starts_with('\x01')).then_some(start..start + digits)
 }
 
-fn listed_by(build: &Build, assignment: &Assignment) -> Vec<Request> {
-    if !matches!(
-        &*assignment.name,
-        "CMAKE_CUDA_ARCHITECTURES" | "CUDA_ARCHITECTURES"
-    ) {
-        return Vec::new();
-    }
-    let is_pruned_by_version = |other: &Assignment| {
+fn is_filtered(build: &Build, name: &str) -> bool {
+    let mut calls = build.cmake.iter().flat_map(|model| model.calls_to("list"));
+    calls.any(|call| call.text(1) == Some(name) && (call.has("REMOVE_ITEM") || call.has("FILTER")))
+}
+
+/// `by_version` are the assignments that stand under a test of the toolkit's version.
+fn listed_by(assignment: &Assignment, by_version: &[&Assignment]) -> Vec<Request> {
+    let is_pruned_by_version = |other: &&Assignment| {
         other.name == assignment.name
             && other.statement > assignment.statement
             && !other.guard.is_other_side_of(&assignment.guard)
-            && other
-                .guard
-                .has_atom(|atom, _| matches!(atom, Atom::VersionAtLeast(Tool::Cuda, _)))
-            && assignment.guard.is_unconditional()
             && other
                 .value
                 .find_piece(&mut |piece| assignment.statement.contains(piece.span))
                 .is_none()
     };
-    let mut later = build.cmake.iter().flat_map(|model| model.calls_to("list"));
-    let is_filtered = later.any(|call| {
-        call.text(1) == Some(&assignment.name) && (call.has("REMOVE_ITEM") || call.has("FILTER"))
-    });
-    if is_filtered || build.facts.assignments.iter().any(is_pruned_by_version) {
+    if assignment.guard.is_unconditional() && by_version.iter().any(is_pruned_by_version) {
         return Vec::new();
     }
     let request = |word: Word| {

@@ -82,9 +82,8 @@ fn judge(build: &Build, tool: Tool, word: &Word) -> Option<Finding> {
     };
     let library = libraries.get(name)?;
     let successor = library.successor.as_deref();
-    let is_built_here = build.facts.targets.iter().any(|target| target.is(name));
-    let probed = build.facts.probes.iter().flat_map(|probe| &probe.subjects);
-    let knows_successor = successor.is_some_and(|new| { probed }.any(|subject| subject.is(new)));
+    let is_built_here = build.facts.has_target(name);
+    let knows_successor = successor.is_some_and(|new| build.facts.looks_for(new));
     let is_tested = word
         .guard
         .has_atom(|atom, _| atom.may_be_about(&[name]) && !atom.is_option());

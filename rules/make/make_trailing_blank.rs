@@ -14,6 +14,9 @@ pub static RULE: Rule = Rule {
     check,
 };
 
+/// A test is held against this many assignments to its variable.
+const ASSIGNMENT_LIMIT: usize = 16;
+
 /// The assignments of one word with blanks after it, by variable.
 type Padded<'m, 'a> = FxHashMap<&'m str, Vec<&'m Assignment<'a>>>;
 
@@ -73,7 +76,8 @@ fn compared(model: &Model, padded: &Padded, findings: &mut Vec<Finding>) {
                 .sole_variable(side)
                 .and_then(|name| padded.get(name))
                 .into_iter()
-                .flatten();
+                .flatten()
+                .take(ASSIGNMENT_LIMIT);
             for assignment in assignments.filter(|it| {
                 other.is_literal()
                     && model.text(it.syntax.value.span).trim_end() == model.text(other.span)

@@ -1,5 +1,5 @@
 use crate::model::logic::{Tool, Version};
-use crate::model::make::{Assignment, Model};
+use crate::model::make::{Assignment, Model, Recipe};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::make::{Operator, Part, SlipKind};
@@ -72,19 +72,20 @@ fn hashes(model: &Model, findings: &mut Vec<Finding>) {
 
 /// Whether a backslash before the `#` changes the outcome. The shell drops an unquoted one, and
 /// so do `grep` and `sed`.
-fn matters(model: &Model, assignment: &Assignment, hash: Span) -> bool {
-    let mut is_in_command = false;
-    assignment.syntax.value.walk(&mut |part| {
-        is_in_command |= matches!(part, Part::Call(call) if call.function == "shell" && call.span.contains(hash));
+fn matters<'a>(model: &Model<'a>, assignment: &Assignment<'a>, hash: Span) -> bool {
+    let mut calls = Vec::new();
+    assignment.syntax.value.walk(&mut |part| match part {
+        Part::Call(call) if call.function == "shell" && call.span.contains(hash) => {
+            calls.push(Recipe::shell_call(&call.arguments[0], &assignment.guard))
+        }
+        _ => {}
     });
-    if model.text(hash) == "#" || !is_in_command {
+    if model.text(hash) == "#" || calls.is_empty() {
         return true;
     }
-    let calls = model
-        .shell_calls
+    let commands = calls
         .iter()
-        .filter(|call| call.text.span.contains(hash));
-    let commands = calls.flat_map(|call| model.invocations(model.shell_text(call)));
+        .flat_map(|call| model.invocations(model.shell_text(call)));
     let mut parts = commands
         .filter(|command| matches!(&*command.program, "echo" | "printf"))
         .flat_map(|command| command.arguments)
@@ -96,9 +97,9 @@ fn matters(model: &Model, assignment: &Assignment, hash: Span) -> bool {
     })
 }
 
-fn hold_in_variable(
-    model: &Model,
-    assignment: &Assignment,
+fn hold_in_variable<'a>(
+    model: &Model<'a>,
+    assignment: &Assignment<'a>,
     hashes: &[Span],
     holder: Option<&str>,
 ) -> Option<Fix> {

@@ -37,6 +37,7 @@ fn check_with(workspace: &Workspace, overlay: &Overlay, rules: &[&'static Rule])
         workspace.settings.applies(&found.rule, path)
     });
     report.bugs = collected.bugs;
+    report.diagnostics.reserve_exact(found.len());
     for found in found {
         match resolver.resolve(found) {
             Ok(diagnostic) => report.diagnostics.push(diagnostic),

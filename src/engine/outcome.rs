@@ -82,7 +82,8 @@ pub enum Status {
 impl Report {
     /// Joins the reports of several projects.
     pub fn merge(reports: impl IntoIterator<Item = Self>) -> Self {
-        let mut all = Self::default();
+        let mut reports = reports.into_iter();
+        let mut all = reports.next().unwrap_or_default();
         for report in reports {
             all.diagnostics.extend(report.diagnostics);
             all.files.extend(report.files);

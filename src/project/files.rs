@@ -10,7 +10,7 @@ use super::{Dialect, paths};
 use crate::source::FileId;
 
 /// A larger file is not read.
-pub const SIZE_LIMIT: u64 = 8 << 20;
+pub const SIZE_LIMIT: u64 = 4 << 20;
 
 pub trait Files: Send + Sync {
     fn listing(&self) -> &Listing;

@@ -62,7 +62,7 @@ impl Project {
     pub fn is_named_outside_builds(&self, name: &str) -> bool {
         let read = || {
             let texts = self.texts(|entry| self.is_script_or_manual(entry));
-            let words = texts.flat_map(|(_, text)| tokens(text, is_in_name));
+            let words = texts.flat_map(|(_, text)| names_in(text));
             words.map(|(_, word)| word.into()).collect()
         };
         self.mentions.outside.get_or_init(read).contains(name)
@@ -147,7 +147,7 @@ impl Project {
 impl Words {
     fn add_line(&mut self, line: &str, computes_names: bool) {
         let mut edits = None;
-        for (at, word) in tokens(line, is_in_name) {
+        for (at, word) in names_in(line) {
             let (before, after) = (&line[..at], &line[at + word.len()..]);
             let is_read = match before.as_bytes() {
                 [.., b'$'] | [.., b'$', b'(' | b'{'] => true,
@@ -179,6 +179,11 @@ impl Words {
             }
         }
     }
+}
+
+/// The runs of `text` that may be names of variables, with their offsets.
+pub fn names_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    tokens(text, is_in_name)
 }
 
 /// The runs of `text` that may be names of files or folders.

@@ -1,8 +1,8 @@
 //! `--format json`. These types are the published format, so they only ever gain fields.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use crate::engine::{Diagnostic, FileStatus, Place, Repair, Report};
 use crate::finding::{Level, Safety};
@@ -11,7 +11,8 @@ use crate::source::Position;
 #[derive(Serialize)]
 struct Document<'a> {
     version: u32,
-    findings: Vec<Finding<'a>>,
+    #[serde(serialize_with = "one_by_one")]
+    findings: &'a [Diagnostic],
     files: &'a [FileStatus],
 }
 
@@ -51,23 +52,48 @@ struct Edit<'a> {
 pub fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
     let document = Document {
         version: 1,
-        findings: report.diagnostics.iter().map(finding).collect(),
+        findings: &report.diagnostics,
         files: &report.files,
     };
     write_document(&document, output)
 }
 
-/// JSON lets DEL and the C1 controls stand unescaped, and a terminal would obey them.
 pub fn write_document(document: &impl Serialize, output: &mut dyn Write) -> io::Result<()> {
-    // In a workflow's log, GitHub's runner would obey `##[` anywhere in a line.
-    let text = serde_json::to_string_pretty(document)?.replace("##[", "#\\u0023[");
-    let is_control = |character: char| ('\x7f'..='\u{9f}').contains(&character);
-    let mut written = 0;
-    for (at, control) in text.char_indices().filter(|&(_, each)| is_control(each)) {
-        write!(output, "{}\\u{:04x}", &text[written..at], control as u32)?;
-        written = at + control.len_utf8();
+    let mut output = Inert(BufWriter::new(output));
+    serde_json::to_writer_pretty(&mut output, document)?;
+    writeln!(output)?;
+    output.flush()
+}
+
+/// Escapes what JSON lets stand and others would obey: DEL and the C1 controls in a terminal, and
+/// `##[` in a workflow's log. The serializer hands over each unescaped run of a string whole.
+struct Inert<W>(W);
+
+impl<W: Write> Write for Inert<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut written = 0;
+        for at in 0..bytes.len() {
+            let (code, length) = match bytes[at..] {
+                [b'#', b'[', ..] if bytes[..at].ends_with(b"#") => (b'#', 1),
+                [0x7f, ..] => (0x7f, 1),
+                [0xc2, control @ 0x80..=0x9f, ..] => (control, 2),
+                _ => continue,
+            };
+            self.0.write_all(&bytes[written..at])?;
+            write!(self.0, "\\u{code:04x}")?;
+            written = at + length;
+        }
+        self.0.write_all(&bytes[written..])?;
+        Ok(bytes.len())
     }
-    writeln!(output, "{}", &text[written..])
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+fn one_by_one<S: Serializer>(all: &[Diagnostic], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(all.iter().map(finding))
 }
 
 fn finding(diagnostic: &Diagnostic) -> Finding<'_> {

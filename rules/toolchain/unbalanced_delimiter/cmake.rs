@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use crate::model::cmake::Model;
 use crate::model::cmake::analysis::targets::is_target_command;
 use crate::rules::prelude::*;
@@ -9,14 +11,14 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         .commands()
         .filter(|it| !it.name.starts_with("end") && it.name != "else")
     {
-        let has_braces = command
-            .arguments
-            .iter()
-            .any(|it| texts(it).any(|(text, _)| text.contains('{')));
+        let has_braces = LazyCell::new(|| {
+            let mut texts = command.arguments.iter().flat_map(texts);
+            texts.any(|(text, _)| text.contains('{'))
+        });
         for argument in command.arguments.iter().filter(|it| !it.parts.is_empty()) {
             findings.extend(unclosed(argument));
             findings.extend(mismatched(argument));
-            findings.extend(surplus(argument).filter(|_| !has_braces && !writes_text(command)));
+            findings.extend(surplus(argument).filter(|_| !*has_braces && !writes_text(command)));
         }
         findings.extend(generator_expression(command));
     }

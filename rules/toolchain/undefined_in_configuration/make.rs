@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::model::inventory::{failing_settings, split_product_variable};
+use crate::model::inventory::{GUARD_LIMIT, failing_settings, split_product_variable};
 use crate::model::logic::Guard;
 use crate::model::make::Model;
 use crate::model::value::Word;
@@ -38,12 +38,10 @@ fn products(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         let name = &product.canonical;
         let variables = ["", "nodist_", "dist_"].map(|prefix| format!("{prefix}{name}_SOURCES"));
         let sources = variables.iter().flat_map(|it| model.assignments_to(it));
-        let providers = Vec::from_iter(sources.map(|it| &it.guard));
+        let providers = Vec::from_iter(sources.map(|it| &it.guard).take(GUARD_LIMIT + 1));
         let has_parts = ["LDADD", "LIBADD"].iter().any(|it| {
-            let mut parts = model
-                .assignments_to(&format!("{name}_{it}"))
-                .collect::<Vec<_>>()
-                .into_iter();
+            let variable = format!("{name}_{it}");
+            let mut parts = model.assignments_to(&variable);
             parts.any(|it| product.name.guard.decides(&it.guard).is_yes())
         });
         if !has_parts {
@@ -82,7 +80,12 @@ fn goals(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
             let Some(name) = word.literal().filter(|name| !name.contains(['.', '/'])) else {
                 continue;
             };
-            let providers = Vec::from_iter(model.rules_for(&name).map(|rule| &rule.guard));
+            let providers = Vec::from_iter(
+                model
+                    .rules_for(&name)
+                    .map(|rule| &rule.guard)
+                    .take(GUARD_LIMIT + 1),
+            );
             let has_file = model.project.files_starting(&name).next().is_some();
             if !has_file && model.is_phony(&name).is_no() && !model.declares("%") {
                 let finding = report(build, model, &word, &providers, "has no rule");

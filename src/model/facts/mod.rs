@@ -1,6 +1,7 @@
 //! What a build does, in terms that every dialect shares.
 
 mod command_line;
+mod lookups;
 
 use compact_str::CompactString;
 
@@ -26,6 +27,7 @@ pub struct Facts {
     /// The names of what the project builds or declares as a target.
     pub targets: Vec<Word>,
     pub commands: Vec<Command>,
+    lookups: lookups::Lookups,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

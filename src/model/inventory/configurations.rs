@@ -6,7 +6,7 @@ use crate::model::autoconf;
 use crate::model::logic::{Atom, Condition, Guard, InputKind, Solution, Test};
 
 /// With more providers or fatal tests than this, nothing is claimed.
-const GUARD_LIMIT: usize = 32;
+pub const GUARD_LIMIT: usize = 32;
 
 /// The settings of a build that reaches `user` and none of the `providers`, if the user's options
 /// alone decide that. They are empty for the default build.

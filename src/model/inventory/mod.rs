@@ -12,7 +12,7 @@ mod supply;
 mod templates;
 
 pub use automake::{Listing, PRODUCT_SUFFIXES, split_product_variable};
-pub use configurations::failing_settings;
+pub use configurations::{GUARD_LIMIT, failing_settings};
 pub use files::{Absence, Files, in_other_case};
 pub use loose_names::{Loose, LooseNames, Side};
 pub use named_paths::{NamedPath, Need, is_written_by_hand};

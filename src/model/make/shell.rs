@@ -39,7 +39,7 @@ impl<'a> Recipe<'a> {
         }
     }
 
-    pub(super) fn shell_call(text: &'a Text, guard: &Guard) -> Self {
+    pub fn shell_call(text: &'a Text, guard: &Guard) -> Self {
         Self {
             text,
             guard: guard.clone(),

@@ -1,5 +1,7 @@
 //! The inside of an argument: text, escapes, references and placeholders.
 
+use smallvec::SmallVec;
+
 use crate::source::Span;
 use crate::syntax::NESTING_LIMIT;
 
@@ -83,6 +85,8 @@ pub(super) fn split(text: &str, span: Span, is_template: bool) -> Result<Vec<Par
     splitter.parts(0)
 }
 
+type Parts<'a> = SmallVec<[Part<'a>; 4]>;
+
 struct Splitter<'a> {
     text: &'a str,
     span: Span,
@@ -94,7 +98,7 @@ impl<'a> Splitter<'a> {
     /// Reads to the end or, inside a reference, to the closing brace.
     fn parts(&mut self, depth: usize) -> Result<Vec<Part<'a>>, TooDeep> {
         let bytes = self.text.as_bytes();
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         let mut text_start = self.at;
         while let Some(&byte) = bytes.get(self.at) {
             let start = self.at;
@@ -116,10 +120,13 @@ impl<'a> Splitter<'a> {
         if !parts.is_empty() {
             self.push_text(&mut parts, text_start, self.at);
         }
-        Ok(parts)
+        // Most arguments have one part or two, and a vector that grew would have room for four.
+        let mut exact = Vec::with_capacity(parts.len());
+        exact.extend(parts);
+        Ok(exact)
     }
 
-    fn push_text(&self, parts: &mut Vec<Part<'a>>, start: usize, end: usize) {
+    fn push_text(&self, parts: &mut Parts<'a>, start: usize, end: usize) {
         if start < end {
             let span = self.span.part(start..end);
             parts.push(Part::Text(&self.text[start..end], span));

@@ -69,7 +69,8 @@ impl Reader<'_> {
             return;
         }
         self.open.push(Open {
-            outer: std::mem::take(&mut self.output.statements),
+            // Most branches hold one statement.
+            outer: std::mem::replace(&mut self.output.statements, Vec::with_capacity(1)),
             branches: vec![branch],
             in_rule_before: self.in_rule,
             in_rule_after: None,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::lines::{is_automake_comment, physical_line};
 use super::scan::{self, is_blank};
 use super::{Call, Flavor, Makefile, Part, Reference, Slip, SlipKind, Text};
@@ -100,7 +102,7 @@ impl Parser<'_> {
     /// Reads up to the closing bracket, `separator` or the end, and stays on it.
     fn text(&mut self, brackets: Option<Brackets>, separator: Option<u8>) -> Text {
         let start = self.at;
-        let mut parts = Vec::new();
+        let mut parts = SmallVec::new();
         let mut literal = start;
         let mut open = 0_usize;
         while let Some(&byte) = self.bytes.get(self.at) {

@@ -1,5 +1,7 @@
 //! The tree of a makefile. It holds spans and no text.
 
+use smallvec::SmallVec;
+
 use crate::source::Span;
 use crate::syntax::Problem;
 
@@ -118,7 +120,7 @@ pub struct Include {
 #[derive(Debug)]
 pub struct Text {
     pub span: Span,
-    pub parts: Vec<Part>,
+    pub parts: SmallVec<[Part; 1]>,
 }
 
 #[derive(Debug)]

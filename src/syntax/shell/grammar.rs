@@ -104,7 +104,7 @@ impl Reader<'_> {
     }
 
     fn simple_commands(&mut self) -> List {
-        let mut list = List::new();
+        let mut list = List::with_capacity(1);
         for index in 0..self.tokens.len() {
             match self.tokens[index].kind {
                 TokenKind::Operator(_) => self.terminate(&mut list, index),
@@ -155,7 +155,7 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, nodes: &[Node]) -> List {
-        let mut list = List::new();
+        let mut list = List::with_capacity(1);
         for &node in nodes {
             match node.is_named() {
                 true => list.extend(self.statement(node)),

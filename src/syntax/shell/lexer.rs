@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tree::{Assignment, List, Part, Redirection, Word};
+use super::tree::{Assignment, List, Parts, Redirection, Word};
 use super::{Fragment, HOLE, grammar};
 use crate::source::Span;
 use crate::syntax::{NESTING_LIMIT, Problem};
@@ -288,7 +288,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The word from `start` to here.
-    pub fn finish_word(&self, start: usize, parts: Vec<Part>) -> Word {
+    pub fn finish_word(&self, start: usize, parts: Parts) -> Word {
         Word {
             span: self.span(start..self.at),
             text: self.text[start..self.at].into(),

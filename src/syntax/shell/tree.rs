@@ -1,6 +1,7 @@
 //! The tree of a shell script.
 
 use compact_str::CompactString;
+use smallvec::SmallVec;
 
 use crate::source::Span;
 use crate::syntax::Problem;
@@ -127,8 +128,10 @@ pub struct Word {
     pub text: CompactString,
     /// Whether `span` holds exactly `text`.
     pub is_verbatim: bool,
-    pub parts: Vec<Part>,
+    pub parts: Parts,
 }
+
+pub type Parts = SmallVec<[Part; 1]>;
 
 #[derive(Clone, Debug)]
 pub struct Part {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::Fragment;
 use super::lexer::{Lexer, TokenKind, name_length};
-use super::tree::{List, Parameter, Part, PartKind, Quoting, Word};
+use super::tree::{List, Parameter, Part, PartKind, Parts, Quoting, Word};
 use crate::syntax::fragment::Origin;
 
 const PARAMETER_OPERATORS: [&str; 17] = [
@@ -24,7 +24,7 @@ enum Until {
 impl Lexer<'_> {
     pub fn word(&mut self) -> Word {
         let start = self.at;
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         if self.eat("<(") || self.eat(">(") {
             let list = self.nested(|lexer| lexer.list(true));
             parts.push(self.part(start, Quoting::Bare, PartKind::ProcessSubstitution(list)));
@@ -45,20 +45,20 @@ impl Lexer<'_> {
             _ => None,
         });
         let array = self.part(start, Quoting::Bare, PartKind::Array(words.collect()));
-        self.finish_word(start, vec![array])
+        self.finish_word(start, Parts::from_buf([array]))
     }
 
     /// All the rest, in which only `$`, backquotes and backslashes mean something.
     pub fn text_word(&mut self) -> Word {
         let start = self.at;
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         self.parts(Until::End, Quoting::Double, &mut parts);
         self.finish_word(start, parts)
     }
 
     /// The text from `start` to here, in which nothing is expanded.
     pub fn literal_word(&self, start: usize) -> Word {
-        let mut parts = Vec::new();
+        let mut parts = Parts::new();
         self.literal(start..self.at, Quoting::Single, &mut parts);
         self.finish_word(start, parts)
     }
@@ -72,7 +72,7 @@ impl Lexer<'_> {
         }
     }
 
-    fn literal(&self, range: Range<usize>, quoting: Quoting, parts: &mut Vec<Part>) {
+    fn literal(&self, range: Range<usize>, quoting: Quoting, parts: &mut Parts) {
         parts.extend(self.fragment.pieces(range).map(|piece| Part {
             span: piece.span,
             quoting,
@@ -87,7 +87,7 @@ impl Lexer<'_> {
     }
 
     /// Reads up to what `until` names, and leaves that unread.
-    fn parts(&mut self, until: Until, quoting: Quoting, parts: &mut Vec<Part>) {
+    fn parts(&mut self, until: Until, quoting: Quoting, parts: &mut Parts) {
         let mut run = self.at;
         let mut parentheses = 0_usize;
         while let Some(byte) = self.peek() {
@@ -118,7 +118,7 @@ impl Lexer<'_> {
         self.literal(run..self.at, quoting, parts);
     }
 
-    fn special(&mut self, byte: u8, quoting: Quoting, parts: &mut Vec<Part>) {
+    fn special(&mut self, byte: u8, quoting: Quoting, parts: &mut Parts) {
         let start = self.at;
         self.at += 1;
         match byte {
@@ -155,7 +155,7 @@ impl Lexer<'_> {
         }
     }
 
-    fn single_quoted(&mut self, start: usize, quoting: Quoting, parts: &mut Vec<Part>) {
+    fn single_quoted(&mut self, start: usize, quoting: Quoting, parts: &mut Parts) {
         let length = self.rest().find('\'').unwrap_or(self.rest().len());
         self.literal(self.at..self.at + length, quoting, parts);
         self.at += length;
@@ -233,9 +233,9 @@ impl Lexer<'_> {
 
     fn inner_parts(&mut self, until: Until, quoting: Quoting) -> Vec<Part> {
         self.nested(|lexer| {
-            let mut parts = Vec::new();
+            let mut parts = Parts::new();
             lexer.parts(until, quoting, &mut parts);
-            parts
+            parts.into_vec()
         })
     }
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use super::patterns::Patterns;
 use crate::model::cmake::is_condition;
 use crate::model::cmake::tree::Scripts;
-use crate::project::{Dialect, Project, paths};
+use crate::project::{Dialect, Project, names_in, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{Command, Name, Part, Script};
 
@@ -36,11 +36,19 @@ pub fn assigned_argument(command: &Command) -> Option<usize> {
     }
 }
 
-fn words(text: &str) -> impl Iterator<Item = CompactString> {
-    let all = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let defined = text.split("-D").skip(1).map(leading_word);
-    let long = all.chain(defined).filter(|word| word.len() > 2);
-    long.map(CompactString::from)
+/// Adds each word of some length, and the name in each `-DNAME`.
+fn add_words(set: &mut FxHashSet<CompactString>, text: &str) {
+    let mut add = |word: &str| {
+        if word.len() > 2 && !set.contains(word) {
+            set.insert(word.into());
+        }
+    };
+    for (at, word) in names_in(text) {
+        add(word);
+        if word.starts_with('D') && text[..at].ends_with('-') {
+            add(&word[1..]);
+        }
+    }
 }
 
 /// `PkgConfig` sets `PKG_CONFIG_FOUND`, so neither case nor separators count.
@@ -74,7 +82,7 @@ impl Vocabulary {
             let text = project.source_of(span).slice(span);
             // Code that is commented out documents nothing.
             if !text.contains("${") && !text.ends_with(')') || text.contains('\n') {
-                self.documented.extend(words(text));
+                add_words(&mut self.documented, text);
             }
         }
         for command in &script.commands {
@@ -100,8 +108,9 @@ impl Vocabulary {
                     _ => None,
                 });
                 if !is_test {
-                    self.passed
-                        .extend(texts.chain(argument.literal()).flat_map(words));
+                    texts
+                        .chain(argument.literal())
+                        .for_each(|text| add_words(&mut self.passed, text));
                 }
             }
         }
@@ -135,8 +144,8 @@ impl Vocabulary {
             match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
                 _ if entry.is_link => {}
                 "cmake" if entry.dialect.is_some() && !name.ends_with(".pc.cmake") => {}
-                "in" | "cmake" | "cmakein" => self.in_templates.extend(words(text(file))),
-                "json" if name.starts_with("CMake") => self.documented.extend(words(text(file))),
+                "in" | "cmake" | "cmakein" => add_words(&mut self.in_templates, text(file)),
+                "json" if name.starts_with("CMake") => add_words(&mut self.documented, text(file)),
                 "md" | "rst" | "sh" | "yml" | "yaml" | "bat" | "ps1" | "gradle" | "spec" => {
                     documents.push((entry.path.matches('/').count(), file));
                 }
@@ -148,7 +157,8 @@ impl Vocabulary {
         }
         documents.sort_unstable();
         for &(_, file) in documents.iter().take(DOCUMENT_LIMIT) {
-            let settings = text(file).split("-D").skip(1).map(leading_word);
+            let starts = memchr::memmem::find_iter(text(file).as_bytes(), "-D");
+            let settings = starts.map(|at| leading_word(&text(file)[at + 2..]));
             self.documented.extend(settings.map(CompactString::from));
         }
     }

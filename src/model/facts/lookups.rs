@@ -1,0 +1,53 @@
+//! Facts by name, for rules that would else search them all for each candidate.
+
+use std::cell::OnceCell;
+
+use compact_str::CompactString;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Facts, Probe};
+use crate::model::value::Word;
+
+/// Each is made when a rule first asks, and so after the last fact was added.
+#[derive(Debug, Default)]
+pub(super) struct Lookups {
+    targets: OnceCell<FxHashSet<CompactString>>,
+    subjects: OnceCell<FxHashSet<CompactString>>,
+    /// By the name in upper case.
+    probes_by_result: OnceCell<FxHashMap<CompactString, Vec<usize>>>,
+}
+
+fn texts<'w>(words: impl Iterator<Item = &'w Word>) -> FxHashSet<CompactString> {
+    words.map(|word| word.pattern().into()).collect()
+}
+
+impl Facts {
+    pub fn has_target(&self, name: &str) -> bool {
+        let index = || texts(self.targets.iter());
+        self.lookups.targets.get_or_init(index).contains(name)
+    }
+
+    /// Whether some probe looks for this library, header, function, package or flag.
+    pub fn looks_for(&self, subject: &str) -> bool {
+        let index = || texts(self.probes.iter().flat_map(|probe| &probe.subjects));
+        self.lookups.subjects.get_or_init(index).contains(subject)
+    }
+
+    /// The probes whose answer goes to a variable of this name, in any letter case.
+    pub fn probes_setting(&self, name: &str) -> impl Iterator<Item = &Probe> + use<'_> {
+        let by_result = self.lookups.probes_by_result.get_or_init(|| {
+            let mut by_result = FxHashMap::<_, Vec<_>>::default();
+            for (index, probe) in self.probes.iter().enumerate() {
+                if let Some(result) = &probe.result {
+                    by_result
+                        .entry(result.to_ascii_uppercase())
+                        .or_default()
+                        .push(index);
+                }
+            }
+            by_result
+        });
+        let indices = by_result.get(name.to_ascii_uppercase().as_str());
+        indices.into_iter().flatten().map(|&it| &self.probes[it])
+    }
+}
