@@ -100,6 +100,8 @@ pub struct Source {
     /// Kept only when the bytes differ from the text.
     saved: Option<Saved>,
     line_starts: OnceLock<Vec<u32>>,
+    /// The offsets of the bytes that do not start a character.
+    continuations: OnceLock<Vec<u32>>,
 }
 
 #[derive(Debug)]
@@ -125,6 +127,7 @@ impl Source {
             text,
             saved,
             line_starts: OnceLock::new(),
+            continuations: OnceLock::new(),
         }
     }
 
@@ -162,22 +165,25 @@ impl Source {
 
     /// The line end that the file uses around `offset`.
     pub fn line_ending(&self, offset: usize) -> &'static str {
-        let after = self.text[offset..].find('\n').map(|at| offset + at);
-        let nearest = after.or_else(|| self.text.rfind('\n'));
-        match (&self.saved, nearest) {
-            (Some(saved), Some(at)) if saved.returns.binary_search(&(at as u32)).is_ok() => "\r\n",
-            _ => "\n",
+        let Some(saved) = &self.saved else {
+            return "\n";
+        };
+        // The last line may have no end of its own, and then goes by the one before it.
+        let starts = self.line_starts();
+        let next = starts[self.line_number(offset).min(starts.len() - 1)];
+        match next > 0 && saved.returns.binary_search(&(next - 1)).is_ok() {
+            true => "\r\n",
+            false => "\n",
         }
     }
 
     /// The whole lines that `span` touches, without the last line feed.
     pub fn lines(&self, span: Span) -> Span {
         let Range { start, end } = span.range();
-        let start = self.text[..start].rfind('\n').map_or(0, |at| at + 1);
-        let end = self.text[end..]
-            .find('\n')
-            .map_or(self.text.len(), |at| end + at);
-        self.span(start..end)
+        let starts = self.line_starts();
+        let next = starts.get(self.line_number(end));
+        let end = next.map_or(self.text.len(), |&next| next as usize - 1);
+        self.span(starts[self.line_number(start) - 1] as usize..end)
     }
 
     /// The blanks that open the line on which `span` starts.
@@ -187,10 +193,21 @@ impl Source {
     }
 
     pub fn position(&self, offset: usize) -> Position {
-        let starts = self.line_starts();
-        let line = starts.partition_point(|&start| start as usize <= offset);
-        let column = self.text[starts[line - 1] as usize..offset].chars().count() + 1;
+        let line = self.line_number(offset);
+        let start = self.line_starts()[line - 1] as usize;
+        let continuations = self.continuations.get_or_init(|| {
+            let offsets = (0..self.text.len()).filter(|&at| !self.text.is_char_boundary(at));
+            offsets.map(|at| at as u32).collect()
+        });
+        let characters = |end| end - continuations.partition_point(|&at| (at as usize) < end);
+        let column = characters(offset) - characters(start) + 1;
         Position { line, column }
+    }
+
+    /// Looked up and never scanned for, so that a huge line costs no more than a short one.
+    fn line_number(&self, offset: usize) -> usize {
+        let starts = self.line_starts();
+        starts.partition_point(|&start| start as usize <= offset)
     }
 
     fn line_starts(&self) -> &[u32] {
@@ -244,6 +261,16 @@ mod tests {
         let offsets: Vec<_> = (0..=6).map(|at| source.byte_offset(at)).collect();
         assert_eq!(offsets, [3, 4, 6, 7, 8, 10, 11]);
         assert_eq!(source.line_ending(6), "\r\n");
+    }
+
+    #[test]
+    fn a_span_touches_whole_lines_and_the_last_may_lack_its_end() {
+        let source = Source::of("ab\ncd\nef");
+        let lines = |range| source.slice(source.lines(source.span(range)));
+        assert_eq!(
+            [lines(0..0), lines(2..2), lines(1..4), lines(8..8)],
+            ["ab", "ab", "ab\ncd", "ef"]
+        );
     }
 
     #[test]

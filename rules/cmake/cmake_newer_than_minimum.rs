@@ -82,11 +82,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let finding = others.fold(first, |finding, other| {
             finding.related(other.span, "also used here")
         });
-        findings.push(
-            finding
-                .reached_under(&call.guard)
-                .fix(fixes[&minimum.span].clone()),
-        );
+        let fix = fixes[&minimum.span].clone();
+        findings.push(finding.reached_under(&call.guard).fix(fix));
     }
 }
 

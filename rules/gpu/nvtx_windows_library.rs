@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::nvtx;
 use crate::model::facts::{Link, Usage};
 use crate::model::logic::{Atom, Compiler, Platform};
@@ -16,8 +18,10 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
+    let has_windows = LazyCell::new(|| builds_for_windows(build));
     for link in &build.facts.links {
-        findings.extend(judge(build, &link.name).map(|finding| finding.fix(fix(build, link))));
+        let finding = judge(build, &link.name);
+        findings.extend(finding.map(|it| it.fix(fix(build, link, *has_windows))));
     }
     let probes = &build.facts.probes;
     if probes
@@ -81,13 +85,13 @@ fn rename(span: Span, safety: Safety) -> Fix {
     )
 }
 
-fn fix(build: &Build, link: &Link) -> Option<Fix> {
+fn fix(build: &Build, link: &Link, has_windows: bool) -> Option<Fix> {
     // Renaming `nvToolsExt64_1.lib` would give a file that no platform has.
     let span = link
         .name
         .written_span()
         .filter(|_| !link.word.pattern().ends_with(".lib"))?;
-    if link.name.guard.can_run_on(&Platform::Windows).is_no() || !builds_for_windows(build) {
+    if link.name.guard.can_run_on(&Platform::Windows).is_no() || !has_windows {
         return Some(rename(span, Safety::Safe));
     }
     let picked = by_platform(build, span, &link.usage);

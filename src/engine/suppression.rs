@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use memchr::memmem;
+use rustc_hash::FxHashSet;
 
 use super::collector::Found;
 use crate::finding::{Edit, Finding, Fix, Safety};
@@ -46,7 +47,12 @@ pub(super) fn apply(
         let (about_comments, others): (Vec<_>, Vec<_>) = suppressions
             .iter()
             .partition(|each| each.name == UNUSED_SUPPRESSION.id);
+        let mut file_wide = FxHashSet::default();
         for suppression in others {
+            // A repeat would go through all the file's findings again, to no effect.
+            if suppression.covered.end == u32::MAX && !file_wide.insert(suppression.name) {
+                continue;
+            }
             own_complaints.extend(suppression.silence(settings, source, found, &mut is_silenced));
         }
         let is_excused = |at: u32| about_comments.iter().any(|each| each.covered.contains(&at));

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use annotate_snippets::{Annotation, AnnotationKind, Group, Patch, Renderer, Snippet};
+use annotate_snippets::{
+    Annotation, AnnotationKind, Group, Origin, Patch, Renderer, Snippet, Title,
+};
 
 use super::count;
 use super::terminal::{one_line, printable};
@@ -15,23 +17,42 @@ const NEARBY: u32 = 4000;
 /// An excerpt stops this far from its span, so that a huge line costs no more than a short one.
 const LINE_REACH: usize = 2000;
 const EDITS_SHOWN: usize = 4;
+/// Further findings on the line are listed without their source.
+const EXCERPTS_OF_ONE_LINE: usize = 20;
 
 pub fn write(report: &Report, renderer: &Renderer, output: &mut dyn Write) -> io::Result<()> {
-    for diagnostic in &report.diagnostics {
-        writeln!(output, "{}\n", renderer.render(&groups(diagnostic)))?;
+    let share_a_line = |one: &Diagnostic, two: &Diagnostic| {
+        one.place.path == two.place.path && one.place.start().line == two.place.start().line
+    };
+    for on_one_line in report.diagnostics.chunk_by(share_a_line) {
+        let (shown, listed) = on_one_line.split_at(on_one_line.len().min(EXCERPTS_OF_ONE_LINE));
+        for diagnostic in shown {
+            writeln!(output, "{}\n", renderer.render(&groups(diagnostic)))?;
+        }
+        for diagnostic in listed {
+            let (path, start) = (&diagnostic.place.path, diagnostic.place.start());
+            let origin = Origin::path(one_line(path))
+                .line(start.line)
+                .char_column(start.column);
+            let group = title(diagnostic).element(origin);
+            writeln!(output, "{}\n", renderer.render(&[group]))?;
+        }
     }
     Ok(())
 }
 
-fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+fn title(diagnostic: &Diagnostic) -> Title<'_> {
     let level = match diagnostic.level {
         Level::Error => annotate_snippets::Level::ERROR,
         Level::Warning => annotate_snippets::Level::WARNING,
     };
-    let place = &diagnostic.place;
-    let title = level
+    level
         .primary_title(one_line(&diagnostic.message))
-        .id(&*diagnostic.rule);
+        .id(&*diagnostic.rule)
+}
+
+fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
+    let place = &diagnostic.place;
     let is_near = |other: &Place| {
         other.span.file == place.span.file && other.span.start.abs_diff(place.span.start) < NEARBY
     };
@@ -42,7 +63,7 @@ fn groups(diagnostic: &Diagnostic) -> Vec<Group<'_>> {
     let primary = (place, AnnotationKind::Primary, diagnostic.label.as_deref());
     let main = excerpt(&Vec::from_iter(std::iter::once(primary).chain(near)));
     let mut groups = vec![
-        title
+        title(diagnostic)
             .element(main)
             .elements(far.into_iter().map(|each| excerpt(&[each]))),
     ];

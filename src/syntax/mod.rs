@@ -43,6 +43,10 @@ impl Problem {
 
     pub fn too_deep(span: Span) -> Self {
         let message = format!("it is nested more than {NESTING_LIMIT} levels deep");
+        Self::past_limit(span, message)
+    }
+
+    pub fn past_limit(span: Span, message: String) -> Self {
         Self::new(ProblemKind::PastLimit, span, message)
     }
 

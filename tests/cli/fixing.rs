@@ -101,6 +101,12 @@ fn a_dry_run_changes_nothing() {
     assert_eq!(folder.read("Makefile"), ALLOCATOR);
 }
 
+#[test]
+fn an_empty_diff_says_that_there_is_nothing_to_fix() {
+    let run = Folder::with([("Makefile", "A = 1\n")]).run("fix --diff");
+    assert_eq!(run.stderr, "Nothing to fix. No findings in 1 file.\n");
+}
+
 #[cfg(unix)]
 mod on_unix {
     use std::os::unix::fs::{PermissionsExt, symlink};

@@ -105,6 +105,10 @@ fn a_variable_that_doubles_sixty_times() {
     );
     survives(
         MAKE,
+        format!("A := x\n{}", "A := $(subst x,xx,$(A))\n".repeat(60)),
+    );
+    survives(
+        MAKE,
         numbered(60, |n| format!("A{n} = $(A{0}) $(A{0})\n", n + 1)) + "LDLIBS = $(A0)\n",
     );
 }
@@ -141,4 +145,35 @@ fn recursive_macros_and_include_cycles() {
         MAKE,
         "include Makefile Makefile\nf = $(call f) $(call f)\nLDLIBS := $(call f)\n".to_owned(),
     );
+}
+
+#[test]
+fn a_script_of_millions_of_words_is_skipped_with_the_cause() {
+    let folder = Folder::with([(AUTOCONF, format!("AC_INIT\n{}", "a;".repeat(250_001)))]);
+    let report = folder.run("check").stdout;
+    assert!(report.contains("more than 500000 words and operators"));
+}
+
+#[test]
+fn a_line_with_many_findings_is_shown_only_for_the_first() {
+    let folder = Folder::with([(MAKE, format!("A = {}\n", "$FOO ".repeat(30)))]);
+    let report = folder.run("check").stdout;
+    let (_, last) = report.rsplit_once("[make-unbraced-variable]").unwrap();
+    assert_eq!(report.matches("[make-unbraced-variable]").count(), 30);
+    assert!(
+        last.contains("Makefile:1:150") && !last.contains("A = "),
+        "{last}"
+    );
+}
+
+#[test]
+fn a_fix_of_many_places_is_not_repeated_for_each_and_still_mends_all() {
+    let start = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_library(a INTERFACE)\n";
+    let links = "target_link_libraries(a INTERFACE m)\n".to_owned()
+        + &"target_link_libraries(a dl)\n".repeat(100);
+    let folder = Folder::with([(CMAKE, start.to_owned() + &links)]);
+    let report = folder.run("check --format json").stdout;
+    assert_eq!(report.matches("\"fix\": null").count(), 100 - 64);
+    folder.run("fix");
+    assert_eq!(folder.findings(""), [""; 0]);
 }

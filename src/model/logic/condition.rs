@@ -179,6 +179,18 @@ impl Condition {
         self.has_atom_towards(true, matches)
     }
 
+    /// Whether an answer to some atom of one may settle an atom of the other.
+    pub fn bears_on(&self, other: &Self) -> bool {
+        let settles = |one: &Atom, two: &Atom| {
+            [true, false]
+                .iter()
+                .any(|&it| one.decides(it, two).is_some())
+        };
+        self.has_atom(&mut |one, _| {
+            other.has_atom(&mut |two, _| settles(one, two) || settles(two, one))
+        })
+    }
+
     fn has_atom_towards(&self, wanted: bool, matches: &mut dyn FnMut(&Atom, bool) -> bool) -> bool {
         let wanted = wanted != self.is_negated;
         match &self.formula {

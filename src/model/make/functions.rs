@@ -89,7 +89,13 @@ impl Variables<'_> {
                 let is_word =
                     |text: &String| !text.is_empty() && !text.contains(char::is_whitespace);
                 let (from, to) = (expand(from).text(guard).filter(is_word)?, expand(to));
-                map(list, &|word| replace(word, &from, &to))
+                map(list, &|word| {
+                    let cuts = word.pattern().matches(&from).count();
+                    match self.spend(cuts * word.pieces.len()) {
+                        true => replace(word, &from, &to),
+                        false => Value::unknown("", span),
+                    }
+                })
             }
             ("filter" | "filter-out", [patterns, list]) => {
                 let patterns = self.words(&expand(patterns), guard);

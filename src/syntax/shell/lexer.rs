@@ -14,6 +14,8 @@ const REDIRECTIONS: [&str; 12] = [
     "&>>", "&>", "<<<", "<<-", "<<", "<&", "<>", "<", ">>", ">&", ">|", ">",
 ];
 
+/// Parsing a longer script would take gigabytes.
+const TOKEN_LIMIT: usize = 500_000;
 /// A substitution takes several stack frames, so it counts as this many levels.
 const SUBSTITUTION_DEPTH: usize = 4;
 
@@ -127,6 +129,14 @@ impl<'a> Lexer<'a> {
         let (mut starts_command, mut in_brackets) = (true, false);
         while self.skip_blanks() {
             let start = self.at;
+            if tokens.len() == TOKEN_LIMIT {
+                let message =
+                    format!("its shell code has more than {TOKEN_LIMIT} words and operators");
+                self.problems
+                    .push(Problem::past_limit(self.span(start..start), message));
+                self.at = self.text.len();
+                return Vec::new();
+            }
             let kind = self.token(starts_command, in_brackets);
             let span = self.span(start..self.at);
             match &kind {

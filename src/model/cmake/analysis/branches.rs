@@ -182,10 +182,11 @@ impl<'a> Walk<'a> {
 
     /// The test that makes `condition` impossible, together with those after it.
     fn clash(&self, condition: &Condition) -> Option<Span> {
+        self.recent().find(|it| it.condition.bears_on(condition))?;
         let is_impossible = |all: &[Condition]| matches!(solve(all), Solution::Impossible);
         let mut all = vec![condition.clone()];
         all.extend(self.recent().map(|known| known.condition.clone()));
-        if all.len() == 1 || !is_impossible(&all) || is_impossible(&all[1..]) {
+        if !is_impossible(&all) || is_impossible(&all[1..]) {
             return None;
         }
         let count = (1..=all.len()).find(|&count| is_impossible(&all[..count]))?;
