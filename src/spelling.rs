@@ -59,8 +59,9 @@ impl<'a> Index<'a> {
     }
 }
 
-/// Takes time in proportion to the length, where a full edit distance takes its square.
-fn is_within_one_edit(one: &str, other: &str) -> bool {
+/// Swapping two neighbours is one edit. This takes time in proportion to the length, where a full
+/// edit distance takes its square.
+pub fn is_within_one_edit(one: &str, other: &str) -> bool {
     let common = one
         .bytes()
         .zip(other.bytes())

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::facts::{Language, ProbeKind};
 use crate::model::value::Word;
 use crate::rules::prelude::*;
-use crate::spelling::Index;
+use crate::spelling::is_within_one_edit;
 
 pub static RULE: Rule = Rule {
     id: "misspelled-flag",
@@ -18,7 +18,6 @@ pub static RULE: Rule = Rule {
 
 const TABLE: &str = include_str!("misspelled_flag/flags.txt");
 static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TABLE.lines().collect());
-static INDEX: LazyLock<Index> = LazyLock::new(|| Index::new(TABLE.lines()));
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let flags = build.facts.flags.iter();
@@ -70,11 +69,13 @@ fn unknown_name(word: &Word, is_for_nvcc: bool) -> Option<(String, usize)> {
 }
 
 fn meant_by(name: &str) -> Option<&'static str> {
-    let mut near = INDEX.near(name);
-    near.retain(|known| {
-        known.get(..2) == name.get(..2) && !known.contains(|it: char| it.is_ascii_digit())
+    // Few names are unknown, so going through the table is cheaper than indexing it.
+    let mut near = KNOWN.iter().copied().filter(|known| {
+        known.get(..2) == name.get(..2)
+            && is_within_one_edit(known, name)
+            && !known.contains(|it: char| it.is_ascii_digit())
     });
-    near.first().copied().filter(|_| near.len() == 1)
+    near.next().filter(|_| near.next().is_none())
 }
 
 fn report(word: &Word, name: &str, start: usize, meant: &str) -> Option<Finding> {

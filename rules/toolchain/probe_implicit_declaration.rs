@@ -197,8 +197,9 @@ impl<'a> Program<'a> {
         let is_place = |(token, _, conditions): &&(Token, i32, i32)| {
             *conditions == 0 && (token.kind != Kind::Directive || token.header().is_some())
         };
-        let start = self.tokens.iter().find(is_place)?.0.range.start;
-        let span = self.word.part(start..start + 1).written_span()?;
+        let (first, ..) = self.tokens.iter().find(is_place)?;
+        let (start, length) = (first.range.start, first.text.chars().next()?.len_utf8());
+        let span = self.word.part(start..start + length).written_span()?;
         let indentation = build.source(span).indentation(span);
         Some(Edit::insert_before(
             span,

@@ -12,6 +12,7 @@ use super::{Entry, Files, Listing, SIZE_LIMIT, names, paths};
 
 pub struct Disk {
     root: PathBuf,
+    root_text: String,
     listing: Listing,
     /// The real names of listed paths that are not UTF-8.
     real_paths: FxHashMap<String, PathBuf>,
@@ -29,6 +30,7 @@ impl Disk {
     pub fn open<'a>(root: &Path, named: impl IntoIterator<Item = &'a Path>) -> Self {
         let mut disk = Self {
             root: root.to_owned(),
+            root_text: paths::from_native(root),
             listing: Listing::default(),
             real_paths: FxHashMap::default(),
         };
@@ -60,7 +62,13 @@ impl Disk {
     }
 
     fn relative(&self, path: &Path) -> String {
-        paths::from_native(path.strip_prefix(&self.root).unwrap_or(path))
+        // Comparing text is several times faster than comparing components.
+        let path = paths::from_native(path);
+        match path.strip_prefix(self.root_text.trim_end_matches('/')) {
+            Some("") => String::new(),
+            Some(inner) if inner.starts_with('/') => inner[1..].to_owned(),
+            _ => path,
+        }
     }
 
     fn add(&mut self, found: Vec<Found>) {

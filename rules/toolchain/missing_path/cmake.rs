@@ -59,8 +59,10 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         .iter()
         .partition(|it| project.exists(&it.path).is_no());
     // A list file that is copied elsewhere before it runs finds next to nothing where it lies.
-    let is_in_place =
-        project.path(build.entry) == "CMakeLists.txt" || present.len() > missing.len();
+    let is_in_place = project
+        .path(build.entry)
+        .eq_ignore_ascii_case("CMakeLists.txt")
+        || present.len() > missing.len();
     let globs = present.iter().filter(|it| it.purpose == Purpose::Globbed);
     let fruitful_globs = FxHashSet::from_iter(globs.map(|it| it.call.index));
     let products = LazyCell::new(|| model.products());

@@ -1,10 +1,10 @@
 //! Questions about a whole build that several rules ask.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::knowledge::StandardModule;
 use super::{Call, Included, Model, is_condition};
-use crate::project::{Dialect, Project, paths};
+use crate::project::{Project, paths};
 use crate::source::{FileId, Span};
 use crate::syntax::cmake::{Argument, Command};
 
@@ -91,18 +91,4 @@ impl<'a> Model<'a> {
     pub fn modules_like(&self, name: &str) -> &'a [FileId] {
         self.shared.modules_like(name)
     }
-}
-
-/// The `.cmake` files by their stem in lower case.
-pub(super) fn index_modules(project: &Project) -> FxHashMap<String, Vec<FileId>> {
-    let mut modules = FxHashMap::<_, Vec<_>>::default();
-    for file in project.named(Dialect::CMake) {
-        if let Some(stem) = paths::file_name(project.path(file)).strip_suffix(".cmake") {
-            modules
-                .entry(stem.to_ascii_lowercase())
-                .or_default()
-                .push(file);
-        }
-    }
-    modules
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Vocabulary;
-use super::{Model, Names, evaluator, queries};
+use super::{Model, Names, evaluator};
 use crate::model::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
@@ -50,9 +50,7 @@ impl Scripts for Tree<'_> {
     }
 
     fn modules_like(&self, name: &str) -> &[FileId] {
-        let modules = self
-            .modules
-            .get_or_init(|| queries::index_modules(self.project));
+        let modules = self.modules.get_or_init(|| index_modules(self.project));
         modules
             .get(&name.to_ascii_lowercase())
             .map_or(&[], Vec::as_slice)
@@ -193,4 +191,18 @@ impl<'a> Tree<'a> {
 
 pub(super) fn is_directory_list(path: &str) -> bool {
     paths::file_name(path).eq_ignore_ascii_case("CMakeLists.txt")
+}
+
+/// The `.cmake` files by their stem in lower case.
+fn index_modules(project: &Project) -> FxHashMap<String, Vec<FileId>> {
+    let mut modules = FxHashMap::<_, Vec<_>>::default();
+    for file in project.named(Dialect::CMake) {
+        if let Some(stem) = paths::file_name(project.path(file)).strip_suffix(".cmake") {
+            modules
+                .entry(stem.to_ascii_lowercase())
+                .or_default()
+                .push(file);
+        }
+    }
+    modules
 }

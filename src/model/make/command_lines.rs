@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
+use super::compilers::{Compiler, compiler_program, compiler_variable};
 use super::variables::HEAVY_WEIGHT;
 use super::{Assignment, Model, Recipe};
 use crate::model::facts::{Command, Facts, Language, Usage};
@@ -36,10 +37,6 @@ const BUILT_IN: [(&str, &str); 8] = [
 const PREFIXES: &[&str] = &[
     "", "if", "then", "else", "do", "{", "!", "env", "time", "exec", "ccache", "distcc", "libtool",
 ];
-
-/// A compiler or linker, with its language where the name tells.
-#[derive(Clone, Copy)]
-pub struct Compiler(pub Option<Language>);
 
 struct Reader<'m, 'a> {
     model: &'m Model<'a>,
@@ -335,46 +332,4 @@ fn holds_flags(name: &str, value: &Value) -> bool {
         || first.starts_with('-')
         || compiler_program(first).is_some()
         || value.find_piece(&mut |_| true).is_some_and(is_compiler))
-}
-
-/// The compiler that a variable such as `HOST_CXX` holds by custom.
-pub fn compiler_variable(name: &str) -> Option<Compiler> {
-    let language = match name
-        .rsplit('_')
-        .next()?
-        .trim_start_matches("HOST")
-        .trim_start_matches("MPI")
-    {
-        "NVCC" | "CUDACXX" => Language::Cuda,
-        "HIPCC" => Language::Hip,
-        "CXX" | "CCC" | "CXXLD" | "CXXLINK" | "CXXCOMPILE" | "COMPILE.cc" | "COMPILE.cpp"
-        | "LINK.cc" | "LINK.cpp" => Language::Cxx,
-        "CC" | "CCLD" | "COMPILE.c" | "LINK.c" => Language::C,
-        "FC" | "F77" | "F90" => Language::Fortran,
-        "LD" | "LINK" | "LINKER" | "LINK.o" | "COMPILE" | "LTCOMPILE" => {
-            return Some(Compiler(None));
-        }
-        _ => return None,
-    };
-    Some(Compiler(Some(language)))
-}
-
-/// The compiler that a command such as `/usr/bin/x86_64-linux-gnu-g++-12` runs.
-pub fn compiler_program(command: &str) -> Option<Compiler> {
-    let name = command.rsplit('/').next()?.trim_end_matches(".exe");
-    let is_version = |part: &&str| part.starts_with(|first: char| first.is_ascii_digit());
-    let language = match name.rsplit('-').find(|part| !is_version(part))? {
-        "nvcc" => Language::Cuda,
-        "hipcc" => Language::Hip,
-        "g++" | "c++" | "clang++" | "icpc" | "icpx" | "mpicxx" | "mpic++" | "nvc++" => {
-            Language::Cxx
-        }
-        "gcc" | "cc" | "clang" | "icc" | "icx" | "mpicc" | "nvc" => Language::C,
-        "gfortran" | "ifort" | "ifx" | "mpif90" | "mpifort" | "nvfortran" | "flang" => {
-            Language::Fortran
-        }
-        "ld" => return Some(Compiler(None)),
-        _ => return None,
-    };
-    Some(Compiler(Some(language)))
 }

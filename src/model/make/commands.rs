@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 
-use super::command_lines::{compiler_program, compiler_variable};
+use super::compilers::{compiler_program, compiler_variable};
 use super::{Model, Recipe, ShellText};
 use crate::model::facts::Language;
 use crate::model::logic::Guard;

@@ -8,10 +8,10 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::configure::Configuration;
-use super::files::{self, File, Files};
+use super::files::{File, Files};
 use super::{Assignment, Model, Recipe, Rule, Test, Variables};
 use crate::model::logic::{self, BranchKind, Condition, Guard, InputKind};
-use crate::model::value::{PieceKind, Word};
+use crate::model::value::Word;
 use crate::project::paths;
 use crate::source::FileId;
 use crate::syntax::NESTING_LIMIT;
@@ -348,27 +348,6 @@ impl<'a> Evaluation<'a, '_> {
         let includer = paths::parent(&self.model.variables.current_makefile);
         let folder = if includer.is_empty() { "." } else { includer };
         Some(path.replace("%reldir%", folder).replace("%D%", folder))
-    }
-}
-
-impl Model<'_> {
-    /// A word as a path from make's folder, if only a folder's variable at its start is unknown.
-    pub fn relative_path(&self, word: &Word) -> Option<String> {
-        let first = word.pieces.first()?;
-        let mut path = match first.text.strip_prefix("abs_").unwrap_or(&first.text) {
-            _ if first.kind != PieceKind::Unknown => first.text.to_string(),
-            "CURDIR" | "PWD" | "srcdir" | "builddir" => ".".to_owned(),
-            "top_srcdir" | "top_builddir" => {
-                let levels = paths::ancestors(self.folder)
-                    .position(|folder| files::configure_script(self.project, folder).is_some());
-                format!("{}.", "../".repeat(levels?))
-            }
-            _ => return None,
-        };
-        for piece in &word.pieces[1..] {
-            path.push_str((piece.kind != PieceKind::Unknown).then_some(&piece.text)?);
-        }
-        Some(path)
     }
 }
 

@@ -3,6 +3,7 @@
 mod automake;
 mod command_lines;
 mod commands;
+mod compilers;
 mod conditions;
 mod configure;
 mod evaluation;

@@ -3,9 +3,9 @@
 use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
-use super::{Model, Rule};
+use super::{Model, Rule, files};
 use crate::model::logic::Truth;
-use crate::model::value::Word;
+use crate::model::value::{PieceKind, Word};
 use crate::project::paths;
 use crate::source::Span;
 use crate::syntax::make::{Part, Slip, Statement, Text};
@@ -140,6 +140,25 @@ impl<'a> Model<'a> {
                     .split(' ')
                     .any(is_errexit)
             })
+    }
+
+    /// A word as a path from make's folder, if only a folder's variable at its start is unknown.
+    pub fn relative_path(&self, word: &Word) -> Option<String> {
+        let first = word.pieces.first()?;
+        let mut path = match first.text.strip_prefix("abs_").unwrap_or(&first.text) {
+            _ if first.kind != PieceKind::Unknown => first.text.to_string(),
+            "CURDIR" | "PWD" | "srcdir" | "builddir" => ".".to_owned(),
+            "top_srcdir" | "top_builddir" => {
+                let levels = paths::ancestors(self.folder)
+                    .position(|folder| files::configure_script(self.project, folder).is_some());
+                format!("{}.", "../".repeat(levels?))
+            }
+            _ => return None,
+        };
+        for piece in &word.pieces[1..] {
+            path.push_str((piece.kind != PieceKind::Unknown).then_some(&piece.text)?);
+        }
+        Some(path)
     }
 
     /// The path in the project that a word names, as seen from make's folder.

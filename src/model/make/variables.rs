@@ -30,7 +30,7 @@ pub const HEAVY_WEIGHT: u32 = 100;
 pub struct Variables<'a> {
     pub(super) project: &'a Project,
     pub(super) configuration: Rc<Configuration>,
-    table: FxHashMap<CompactString, Variable<'a>>,
+    table: FxHashMap<CompactString, Box<Variable<'a>>>,
     /// Counts assignments, each of which may change any deferred value.
     epoch: u32,
     /// What `$(call)` and `$(foreach)` bind, innermost last.
@@ -159,9 +159,11 @@ impl<'a> Variables<'a> {
                 .map_or(Right::Deferred(text), Right::Expanded),
         };
         self.epoch += 1;
-        let variable = self.table.entry(name.into()).or_insert_with(|| Variable {
-            settled: self.configuration.value(name, assignment.name.span),
-            ..Variable::default()
+        let variable = self.table.entry(name.into()).or_insert_with(|| {
+            Box::new(Variable {
+                settled: self.configuration.value(name, assignment.name.span),
+                ..Variable::default()
+            })
         });
         variable.add(step, assignment);
         expanded

@@ -129,6 +129,15 @@ impl Reader<'_> {
         let mut span = self.tokens[first].span;
         let mut simple = Simple::default();
         let mut redirections = Vec::new();
+        let own = || {
+            self.tokens[first..]
+                .iter()
+                .take_while(|it| !it.is_operator())
+        };
+        let words = own().filter(|it| matches!(it.kind, TokenKind::Word(_)));
+        simple.words.reserve_exact(words.count());
+        let assignments = own().filter(|it| matches!(it.kind, TokenKind::Assignment(_)));
+        simple.assignments.reserve_exact(assignments.count());
         let tokens = self.tokens[first..].iter_mut();
         for token in tokens.take_while(|token| !token.is_operator()) {
             span = join(span, token.span);

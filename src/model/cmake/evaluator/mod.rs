@@ -12,6 +12,7 @@ mod outputs;
 mod packages;
 mod probes;
 mod routines;
+mod scopes;
 mod strings;
 mod targets;
 mod usage;
@@ -52,7 +53,7 @@ struct Evaluator<'a> {
     facts: Facts,
     guard: Guard,
     context: Rc<Context>,
-    variables: variables::Variables,
+    variables: scopes::Variables,
     inputs: atoms::Inputs,
     routines: routines::Routines<'a>,
     /// The early exits inside the blocks that are still open.
@@ -112,7 +113,7 @@ pub(super) fn evaluate<'a>(
             caller: None,
             is_uncalled: false,
         }),
-        variables: variables::Variables::new(),
+        variables: scopes::Variables::new(),
         inputs: atoms::Inputs::default(),
         routines: routines::Routines::default(),
         exits: Vec::new(),

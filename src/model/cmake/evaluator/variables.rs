@@ -1,14 +1,11 @@
-//! Scopes, the cache, references, `set` and `unset`.
+//! References, assignments, `set` and `unset`.
 
-use std::rc::Rc;
+use compact_str::format_compact;
 
-use compact_str::{CompactString, format_compact};
-use rustc_hash::{FxHashMap, FxHashSet};
-
+use super::scopes::Binding;
 use super::{Evaluator, is_flags_variable};
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::{Assignment, AssignmentKind};
-use crate::model::logic::Guard;
 use crate::model::value::{PieceKind, Value};
 use crate::project::Dialect;
 use crate::source::Span;
@@ -16,96 +13,6 @@ use crate::syntax::cmake::{Argument, Name, Part, Reference, Store};
 
 /// Past the budget of work, a value heavier than this reads as unknown.
 pub(super) const LIGHT_WEIGHT: u32 = 64;
-
-/// Nothing for a variable that was unset.
-type Binding = Option<Value>;
-pub(super) type MacroArguments = Option<Rc<FxHashMap<CompactString, Value>>>;
-
-pub(super) struct Variables {
-    /// Innermost last. A scope holds only what was set in it.
-    scopes: Vec<Scope>,
-    pub cache: FxHashMap<CompactString, Value>,
-    /// What was read before anything set it, and so is expected from outside.
-    expected: FxHashSet<CompactString>,
-    /// A macro's parameters are no variables: only references in its own body see them.
-    pub macro_arguments: MacroArguments,
-}
-
-#[derive(Default)]
-struct Scope {
-    guard: Guard,
-    bindings: FxHashMap<CompactString, Binding>,
-}
-
-impl Variables {
-    pub fn new() -> Self {
-        Self {
-            scopes: vec![Scope::default()],
-            cache: FxHashMap::default(),
-            expected: FxHashSet::default(),
-            macro_arguments: None,
-        }
-    }
-
-    pub fn push_scope(&mut self, guard: &Guard) {
-        self.scopes.push(Scope {
-            guard: guard.clone(),
-            bindings: FxHashMap::default(),
-        });
-    }
-
-    pub fn pop_scope(&mut self) {
-        self.scopes.pop();
-    }
-
-    fn top(&self) -> usize {
-        self.scopes.len() - 1
-    }
-
-    /// Replaces the innermost scope's entry, and returns the old one.
-    pub fn bind(&mut self, name: &str, binding: Option<Binding>) -> Option<Binding> {
-        let top = self.top();
-        match binding {
-            Some(binding) => self.scopes[top].bindings.insert(name.into(), binding),
-            None => self.scopes[top].bindings.remove(name),
-        }
-    }
-
-    pub fn local(&self, name: &str) -> Option<&Value> {
-        self.scopes[self.top()].bindings.get(name)?.as_ref()
-    }
-
-    fn binding_in(&self, scope: usize, name: &str) -> Option<&Binding> {
-        let mut scopes = self.scopes[..=scope].iter().rev();
-        scopes.find_map(|scope| scope.bindings.get(name))
-    }
-
-    fn get_in(&self, scope: usize, name: &str) -> Option<&Value> {
-        let normal = self.binding_in(scope, name).and_then(Option::as_ref);
-        normal.or_else(|| self.cache.get(name))
-    }
-
-    pub fn get(&self, name: &str) -> Option<&Value> {
-        self.get_in(self.top(), name)
-    }
-
-    pub fn has_normal(&self, name: &str) -> bool {
-        matches!(self.binding_in(self.top(), name), Some(Some(_)))
-    }
-
-    pub fn is_unset(&self, name: &str) -> bool {
-        matches!(self.binding_in(self.top(), name), Some(None)) && !self.cache.contains_key(name)
-    }
-
-    /// What the enclosing directory sees, or nothing at the top.
-    pub fn inherited(&self, name: &str) -> Option<&Value> {
-        self.binding_in(self.top().checked_sub(1)?, name)?.as_ref()
-    }
-
-    pub fn is_outermost(&self) -> bool {
-        self.top() == 0
-    }
-}
 
 impl<'a> Evaluator<'a> {
     pub(super) fn expand(&mut self, argument: &Argument) -> Value {
@@ -213,7 +120,7 @@ impl<'a> Evaluator<'a> {
 
     fn assign_in(&mut self, scope: usize, name: &str, mut binding: Binding, span: Span) {
         self.note_set(name, span);
-        let entered = self.variables.scopes[scope].guard.among_survivors();
+        let entered = self.variables.guard_of(scope).among_survivors();
         if !self.guard.among_survivors().is(entered) {
             let old = self.variables.get_in(scope, name).cloned();
             let cached = || self.variables.cache.get(name).cloned();
@@ -221,8 +128,7 @@ impl<'a> Evaluator<'a> {
             value.assign(&self.guard, binding.or_else(cached).unwrap_or_default());
             binding = Some(value);
         }
-        let bindings = &mut self.variables.scopes[scope].bindings;
-        bindings.insert(name.into(), binding);
+        self.variables.bind_in(scope, name, binding);
     }
 
     fn assign_in_parent(&mut self, name: &str, binding: Binding, span: Span) {
