@@ -86,7 +86,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     rayon::scope(|scope| {
         let counted = [Dialect::Autoconf, Dialect::Automake, Dialect::Make];
         if counted.iter().any(|&dialect| project.may_report(dialect)) {
-            scope.spawn(|_| project.count_words());
+            scope.spawn(|_| project.prepare_mentions());
         }
         for (dialects, read) in readers {
             if dialects.iter().any(|&dialect| project.may_report(dialect)) {

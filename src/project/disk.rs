@@ -3,12 +3,11 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
-use ignore::{DirEntry, WalkBuilder, WalkState};
 use rustc_hash::FxHashMap;
 
-use super::{Entry, Files, Listing, SIZE_LIMIT, names, paths};
+use super::walk::{Found, walk};
+use super::{Entry, Files, Listing, SIZE_LIMIT, paths};
 
 pub struct Disk {
     root: PathBuf,
@@ -16,12 +15,6 @@ pub struct Disk {
     listing: Listing,
     /// The real names of listed paths that are not UTF-8.
     real_paths: FxHashMap<String, PathBuf>,
-}
-
-enum Found {
-    File { path: PathBuf, is_link: bool },
-    Repository(PathBuf),
-    Failure(String),
 }
 
 impl Disk {
@@ -144,61 +137,4 @@ impl Files for Disk {
         };
         read().map_err(|error: std::io::Error| error.to_string())
     }
-}
-
-fn walk(folder: &Path) -> Vec<Found> {
-    let (sender, receiver) = mpsc::channel();
-    let walker = WalkBuilder::new(folder)
-        .standard_filters(false)
-        .git_ignore(true)
-        .build_parallel();
-    walker.run(|| {
-        let sender = sender.clone();
-        Box::new(move |entry| {
-            let (found, next) = match entry {
-                Ok(entry) => visit(entry),
-                Err(error) => (Some(Found::Failure(error.to_string())), WalkState::Continue),
-            };
-            if let Some(found) = found {
-                sender.send(found).expect("the receiver outlives the walk");
-            }
-            next
-        })
-    });
-    drop(sender);
-    receiver.into_iter().collect()
-}
-
-fn visit(entry: DirEntry) -> (Option<Found>, WalkState) {
-    let name = entry.file_name().to_string_lossy();
-    match entry.file_type() {
-        _ if name == ".git" => {
-            let repository = entry.path().parent().map(Path::to_owned);
-            (repository.map(Found::Repository), WalkState::Skip)
-        }
-        Some(kind) if kind.is_dir() => {
-            let is_skipped =
-                entry.depth() > 0 && (names::is_tool_folder(&name) || is_build_tree(entry.path()));
-            (
-                None,
-                if is_skipped {
-                    WalkState::Skip
-                } else {
-                    WalkState::Continue
-                },
-            )
-        }
-        Some(kind) if kind.is_file() || kind.is_symlink() => {
-            let is_link = kind.is_symlink();
-            let path = entry.into_path();
-            (Some(Found::File { path, is_link }), WalkState::Continue)
-        }
-        _ => (None, WalkState::Continue),
-    }
-}
-
-/// A folder that was configured, and is not also a source folder.
-fn is_build_tree(folder: &Path) -> bool {
-    let has = |names: &[&str]| names.iter().any(|name| folder.join(name).exists());
-    has(&["CMakeCache.txt", "config.status"]) && !has(&["CMakeLists.txt", "configure"])
 }

@@ -99,9 +99,11 @@ impl Project {
         matching.map(|&(_, file)| file)
     }
 
-    /// Does the work of [`Self::word_count`] ahead of need, on a core that would else be idle.
-    pub fn count_words(&self) {
+    /// Works out ahead of need what most builds ask, on a core that would else be idle.
+    pub fn prepare_mentions(&self) {
         self.words();
+        self.is_named_outside_builds("");
+        drop(self.files_starting(""));
     }
 
     fn words(&self) -> &Words {

@@ -7,6 +7,7 @@ mod mentions;
 mod names;
 pub mod paths;
 mod scope;
+mod walk;
 
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 

@@ -81,6 +81,22 @@ fn a_file_that_git_tracks_is_checked_though_a_pattern_ignores_it() {
 }
 
 #[test]
+fn the_nearest_gitignore_decides() {
+    let folder = Folder::with([
+        (".git/HEAD", ""),
+        (".gitignore", "*.mk\nout/\n"),
+        ("a.mk", ALLOCATOR),
+        ("lib/.gitignore", "!kept.mk\n/Makefile\n"),
+        ("lib/Makefile", ALLOCATOR),
+        ("lib/b.mk", ALLOCATOR),
+        ("lib/kept.mk", ALLOCATOR),
+        ("lib/more/Makefile", ALLOCATOR),
+        ("lib/out/Makefile", ALLOCATOR),
+    ]);
+    assert_eq!(files(&folder, ""), ["lib/kept.mk", "lib/more/Makefile"]);
+}
+
+#[test]
 fn without_a_repository_an_ignored_file_is_checked_if_it_is_included() {
     let folder = Folder::with([
         (".gitignore", "*.mk\n"),
