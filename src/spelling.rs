@@ -14,6 +14,7 @@ const BUCKET_LIMIT: usize = 64;
 ///
 /// Two names are near when they are at most one edit apart, ignoring case and underscores. Such
 /// names become equal once each loses at most one letter, so those shortened forms are the keys.
+/// No digit is left out, because numbered names come in large families and are no slips.
 pub struct Index<'a> {
     names: Vec<&'a str>,
     /// Hashes with indices into `names`, sorted.
@@ -77,11 +78,12 @@ pub fn is_within_one_edit(one: &str, other: &str) -> bool {
 }
 
 fn folded(name: &str) -> CompactString {
-    let letters = name.chars().filter(|&letter| letter != '_');
-    letters.map(|letter| letter.to_ascii_lowercase()).collect()
+    let mut folded = CompactString::from_iter(name.split(['_']));
+    folded.make_ascii_lowercase();
+    folded
 }
 
-/// The hash of the text, and of the text without each one of its bytes.
+/// The hash of the text, and of the text without each one of its bytes that is no digit.
 fn hashes(text: &str) -> SmallVec<[u64; 48]> {
     const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
     let mut prefixes: SmallVec<[u64; 48]> = once(0).collect();
@@ -96,6 +98,8 @@ fn hashes(text: &str) -> SmallVec<[u64; 48]> {
         suffix = suffix.wrapping_add(weight.wrapping_mul(byte.into()));
         weight = weight.wrapping_mul(BASE);
     }
+    let mut left_out = text.bytes();
+    prefixes.retain(|_| !left_out.next().is_some_and(|byte| byte.is_ascii_digit()));
     prefixes
 }
 
@@ -197,6 +201,13 @@ mod tests {
                 Vec::from_iter(names.iter().filter(is_near))
             );
         }
+    }
+
+    #[test]
+    fn names_that_differ_in_a_digit_are_not_near() {
+        let index = Index::new(["PART12_LIBS", "PART13_LIBS", "PART1_LIBS"]);
+        assert_eq!(index.near("PART12_LIB"), ["PART12_LIBS"]);
+        assert_eq!(index.near("PART14_LIBS"), [""; 0]);
     }
 
     #[test]
