@@ -8,6 +8,7 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
 from peers import measure
 
@@ -116,23 +117,26 @@ def files_of(dialect: Dialect, shape: str, count: int) -> dict[str, str]:
     return entries | dict.fromkeys(numbered("p#N/main.c"), "")
 
 
-def check(binary: str, files: dict[str, str], runs: int) -> tuple[float, float, float]:
-    """The input's megabytes, the seconds and the peak megabytes."""
+def check(binary: str, inputs: list[dict[str, str]], runs: int) -> list[tuple[float, float]]:
+    """The median seconds and the peak megabytes of each input. They take turns, so that noise hits all alike."""
     with tempfile.TemporaryDirectory() as name:
-        for path, text in files.items():
-            (Path(name) / path).parent.mkdir(exist_ok=True)
-            (Path(name) / path).write_text(text)
-        timing = measure([binary, "check", "--format", "json"], Path(name), runs)
-    if timing.exit_code not in (0, 1):
-        raise SystemExit(f"buildlint exited with {timing.exit_code}")
-    return sum(map(len, files.values())) / 1e6, timing.seconds, timing.peak_megabytes
+        folders = [Path(name) / str(number) for number in range(len(inputs))]
+        for folder, files in zip(folders, inputs):
+            for path, text in files.items():
+                (folder / path).parent.mkdir(parents=True, exist_ok=True)
+                (folder / path).write_text(text)
+        command = [binary, "check", "--format", "json"]
+        rounds = [[measure(command, folder, 1) for folder in folders] for _ in range(runs)]
+    if any(timing.exit_code not in (0, 1) for timings in rounds for timing in timings):
+        raise SystemExit("buildlint failed")
+    return [(median(it.seconds for it in own), max(it.peak_megabytes for it in own)) for own in zip(*rounds)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=os.path.abspath, default="target/release/buildlint")
     parser.add_argument("--parts", type=int, default=300, help="the smaller input's number of parts")
-    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--runs", type=int, default=21)
     options = parser.parse_args()
     print("| Input | MB | ms | Time ratio | Peak MB | Memory ratio |\n|---|---|---|---|---|---|")
     for name, dialect in DIALECTS.items():
@@ -140,8 +144,8 @@ def main() -> None:
             if shape == "one build" and not dialect.inclusion:
                 continue
             small, large = (files_of(dialect, shape, options.parts * factor) for factor in (1, 10))
-            _, seconds_before, peak_before = check(options.binary, small, options.runs)
-            size, seconds, peak = check(options.binary, large, options.runs)
+            (seconds_before, peak_before), (seconds, peak) = check(options.binary, [small, large], options.runs)
+            size = sum(map(len, large.values())) / 1e6
             time = f"{seconds * 1e3:.0f} | {seconds / seconds_before:.1f}"
             print(f"| {name}, {shape} | {size:.1f} | {time} | {peak:.0f} | {peak / peak_before:.1f} |", flush=True)
 
