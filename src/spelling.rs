@@ -60,6 +60,13 @@ impl<'a> Index<'a> {
     }
 }
 
+/// Whether `text` holds `word`, which is not empty, in any letter case. It allocates nothing.
+pub fn holds_in_any_case(text: &str, word: &str) -> bool {
+    let word = word.as_bytes();
+    let mut windows = text.as_bytes().windows(word.len());
+    windows.any(|it| it[0].eq_ignore_ascii_case(&word[0]) && it.eq_ignore_ascii_case(word))
+}
+
 /// Swapping two neighbours is one edit. This takes time in proportion to the length, where a full
 /// edit distance takes its square.
 pub fn is_within_one_edit(one: &str, other: &str) -> bool {

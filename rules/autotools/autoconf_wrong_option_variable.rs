@@ -33,9 +33,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     for kind in [OptionKind::Enable, OptionKind::With] {
         value_of_other_kind(build, model, kind, findings);
     }
-    findings.extend(copied_actions(build, model));
     let switches = &model.run.switches;
-    let declared = FxHashSet::from_iter(switches.iter().map(|switch| &switch.variable));
+    let declared = FxHashSet::from_iter(switches.iter().map(|switch| switch.variable.as_str()));
+    findings.extend(copied_actions(build, model, &declared));
     let mut seen = FxHashSet::default();
     for switch in switches
         .iter()
@@ -45,7 +45,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let Some(readings) = model.run.reads.get(&wrong) else {
             continue;
         };
-        let is_declared = declared.contains(&wrong);
+        let is_declared = declared.contains(wrong.as_str());
         // A mention that is no reading may set it, as in `eval` or a help text's alias.
         let is_set = model.is_assigned(&wrong) || model.mentions(&wrong) > readings.len();
         if is_declared || is_set || STANDARD.contains(&&*wrong) || model.foreign_mentions(&wrong) {
@@ -105,9 +105,7 @@ fn value_of_other_kind(
 }
 
 /// Actions that were copied from another option, and still name its variable in place of their own.
-fn copied_actions(build: &Build, model: &Model) -> Vec<Finding> {
-    let switches = &model.run.switches;
-    let declared = FxHashSet::from_iter(switches.iter().map(|switch| switch.variable.as_str()));
+fn copied_actions(build: &Build, model: &Model, declared: &FxHashSet<&str>) -> Vec<Finding> {
     let judge = |switch: &Switch| {
         let call = &model.run.invocations[switch.invocation].call;
         let [statement] = &call.action(Slot::IfYes)?.body[..] else {
@@ -140,7 +138,7 @@ fn copied_actions(build: &Build, model: &Model) -> Vec<Finding> {
         let finding = Finding::new(span, message).label("this belongs to another option");
         Some(finding.fix(rename(build, span, wrong, own).filter(|_| wrong == source)))
     };
-    switches.iter().filter_map(judge).collect()
+    model.run.switches.iter().filter_map(judge).collect()
 }
 
 fn rename(build: &Build, reading: Span, wrong: &str, right: &str) -> Option<Fix> {

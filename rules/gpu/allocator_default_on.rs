@@ -4,6 +4,7 @@ use crate::model::value::Word;
 use crate::project::paths;
 use crate::rules::prelude::*;
 use crate::source::Span;
+use crate::spelling::holds_in_any_case;
 
 pub static RULE: Rule = Rule {
     id: "allocator-default-on",
@@ -55,11 +56,7 @@ const CANDIDATE_LIMIT: usize = 200;
 type Names = &'static [&'static str];
 
 fn allocator_in(text: &str) -> Option<Names> {
-    let has = |name: &&str| {
-        text.as_bytes()
-            .windows(name.len())
-            .any(|part| part.eq_ignore_ascii_case(name.as_bytes()))
-    };
+    let has = |name: &&str| holds_in_any_case(text, name);
     ALLOCATORS
         .into_iter()
         .find(|names| text.len() >= 8 && names.iter().any(has))
@@ -78,8 +75,9 @@ fn is_inverted(name: &str) -> bool {
 }
 
 fn may_concern_allocator(option: &UserOption) -> bool {
-    let name = option.name.to_ascii_lowercase();
-    name.contains("alloc") || name.contains("perftools")
+    ["alloc", "perftools"]
+        .iter()
+        .any(|word| holds_in_any_case(&option.name, word))
 }
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {

@@ -3,6 +3,7 @@
 //! The `ignore` crate's own walker starts threads that sleep while they wait, which would take a
 //! sixth of a small project's time.
 
+use std::ffi::OsString;
 use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -48,16 +49,7 @@ fn visit(folder: &Path, is_top: bool, rules: Option<&Rules>) -> Vec<Found> {
         Ok(entries) => entries,
         Err(error) => return vec![Found::Failure(format!("{}: {error}", folder.display()))],
     };
-    let kind_of = |name: &str| {
-        let mut entries = entries.iter();
-        let ends_so = |path: &Path| {
-            path.as_os_str()
-                .as_encoded_bytes()
-                .ends_with(name.as_bytes())
-        };
-        let entry = entries.find(|(path, _)| ends_so(path) && path.ends_with(name));
-        entry.map(|&(_, kind)| kind)
-    };
+    let kind_of = |name: &str| entries.iter().find(|it| it.0 == name).map(|it| it.1);
     let has = |name: &str| kind_of(name).is_some();
     let is_configured = has("CMakeCache.txt") || has("config.status");
     if !is_top && is_configured && !has("CMakeLists.txt") && !has("configure") {
@@ -76,8 +68,8 @@ fn visit(folder: &Path, is_top: bool, rules: Option<&Rules>) -> Vec<Found> {
     let rules = rules.as_ref();
     let mut found = Vec::from_iter(is_repository.then(|| Found::Repository(folder.to_owned())));
     let mut folders = Vec::new();
-    for (path, kind) in entries {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+    for (name, kind) in entries {
+        let (path, name) = (folder.join(&name), name.to_string_lossy());
         if name == ".git" || rules.is_some_and(|rules| rules.ignores(&path, kind.is_dir())) {
             continue;
         }
@@ -93,9 +85,9 @@ fn visit(folder: &Path, is_top: bool, rules: Option<&Rules>) -> Vec<Found> {
     found
 }
 
-fn read(folder: &Path) -> io::Result<Vec<(PathBuf, FileType)>> {
+fn read(folder: &Path) -> io::Result<Vec<(OsString, FileType)>> {
     let entries = fs::read_dir(folder)?;
     entries
-        .map(|entry| entry.and_then(|it| Ok((it.path(), it.file_type()?))))
+        .map(|entry| entry.and_then(|it| Ok((it.file_name(), it.file_type()?))))
         .collect()
 }

@@ -1,6 +1,6 @@
 //! `--format json`. These types are the published format, so they only ever gain fields.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 
 use serde::{Serialize, Serializer};
 
@@ -59,10 +59,8 @@ pub fn write(report: &Report, output: &mut dyn Write) -> io::Result<()> {
 }
 
 pub fn write_document(document: &impl Serialize, output: &mut dyn Write) -> io::Result<()> {
-    let mut output = Inert(BufWriter::new(output));
-    serde_json::to_writer_pretty(&mut output, document)?;
-    writeln!(output)?;
-    output.flush()
+    serde_json::to_writer_pretty(Inert(&mut *output), document)?;
+    writeln!(output)
 }
 
 /// Escapes what JSON lets stand and others would obey: DEL and the C1 controls in a terminal, and

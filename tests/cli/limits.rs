@@ -148,7 +148,7 @@ fn recursive_macros_and_include_cycles() {
 }
 
 #[test]
-fn a_script_of_millions_of_words_is_skipped_with_the_cause() {
+fn a_script_of_too_many_words_is_skipped_with_the_cause() {
     let folder = Folder::with([(AUTOCONF, format!("AC_INIT\n{}", "a;".repeat(250_001)))]);
     let report = folder.run("check").stdout;
     assert!(report.contains("more than 500000 words and operators"));

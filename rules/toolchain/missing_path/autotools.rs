@@ -58,16 +58,19 @@ fn has_search_path(model: &Model) -> bool {
     model.is_assigned("VPATH") || files.any(|it| it.source.text().contains("vpath "))
 }
 
-/// Text that was not read may make any file, so then only a path in another case gives it away.
+/// Text that was not read may make any file but an included one.
+fn is_certain(model: &Model, named: &NamedPath) -> bool {
+    !model.is_open || named.need == Need::Include
+}
+
+/// Where an absence is not certain, only a path in another case gives it away.
 fn may_be_judged(model: &Model, named: &NamedPath) -> bool {
-    !model.is_open
-        || named.need == Need::Include
-        || in_other_case(model.project, &named.path).is_some()
+    is_certain(model, named) || in_other_case(model.project, &named.path).is_some()
 }
 
 fn judge(model: &Model, files: &Files, named: &NamedPath, searches: bool) -> Option<Absence> {
     let (project, name) = (model.project, paths::file_name(&named.path));
-    let is_certain = !model.is_open || named.need == Need::Include;
+    let is_certain = is_certain(model, named);
     if !matches!(
         named.need,
         Need::Prerequisite | Need::Include | Need::Operand | Need::Recursion

@@ -4,6 +4,7 @@ use compact_str::CompactString;
 
 use super::{Compiler, Platform, Tool, Truth, Version};
 use crate::source::Span;
+use crate::spelling::holds_in_any_case;
 
 /// Equal atoms are the same question and have the same answer within one build.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -104,13 +105,7 @@ impl Atom {
 
     /// Whether a test of unknown meaning names one of `words`, which are in lower case.
     pub fn may_be_about(&self, words: &[&str]) -> bool {
-        let mentions = |text: &str| {
-            words.iter().any(|word| {
-                let word = word.as_bytes();
-                let mut windows = text.as_bytes().windows(word.len());
-                windows.any(|it| it[0] | 0x20 == word[0] | 0x20 && it.eq_ignore_ascii_case(word))
-            })
-        };
+        let mentions = |text: &str| words.iter().any(|word| holds_in_any_case(text, word));
         match self {
             Self::Input(Input {
                 test: Test::Equals(text) | Test::Matches(text),

@@ -163,8 +163,7 @@ impl<'a> Model<'a> {
 
     /// Whether going through the target's rules, once for each of them, would be slow.
     pub fn has_many_rules(&self, target: &str) -> bool {
-        let indices = self.rules_by_target().get(target);
-        indices.is_some_and(|indices| indices.len() > RULE_LIMIT)
+        self.rules_for(target).nth(RULE_LIMIT).is_some()
     }
 
     fn rules_by_target(&self) -> &FxHashMap<CompactString, SmallVec<[usize; 2]>> {

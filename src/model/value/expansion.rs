@@ -43,6 +43,17 @@ impl Separators {
             Self::None => false,
         }
     }
+
+    /// Each stretch of a known piece around its separators, or nothing for an empty one.
+    fn between(self, piece: &Piece) -> impl Iterator<Item = Option<Piece>> {
+        let mut start = 0;
+        let stretches = piece.text.as_bytes().split(move |&byte| self.has(byte));
+        stretches.map(move |bytes| {
+            let range = start..start + bytes.len();
+            start = range.end + 1;
+            (!range.is_empty()).then(|| piece.part(range))
+        })
+    }
 }
 
 impl Value {
@@ -167,14 +178,9 @@ impl Expansion {
         if piece.kind == PieceKind::Unknown {
             return self.finished.push(Word::of(piece.clone(), guard));
         }
-        let (separators, mut from) = (self.separators, 0);
-        for fragment in piece.text.as_bytes().split(|&byte| separators.has(byte)) {
-            let to = from + fragment.len();
-            if from < to {
-                self.finished.push(Word::of(piece.part(from..to), guard));
-            }
-            from = to + 1;
-        }
+        let parts = self.separators.between(piece).flatten();
+        self.finished
+            .extend(parts.map(|part| Word::of(part, guard)));
     }
 
     fn walk_run(&mut self, parts: &[Value], guard: &Guard) {
@@ -300,18 +306,14 @@ impl Expansion {
                 .iter_mut()
                 .for_each(|word| word.pieces.push(piece.clone()));
         }
-        let separators = self.separators;
-        let mut from = 0;
-        for fragment in piece.text.as_bytes().split(|&byte| separators.has(byte)) {
-            if from > 0 {
+        for (index, part) in self.separators.between(piece).enumerate() {
+            if index > 0 {
                 self.finish(open, guard);
             }
-            let to = from + fragment.len();
-            if from < to {
+            if let Some(part) = part {
                 open.iter_mut()
-                    .for_each(|word| word.pieces.push(piece.part(from..to)));
+                    .for_each(|word| word.pieces.push(part.clone()));
             }
-            from = to + 1;
         }
     }
 

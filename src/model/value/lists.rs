@@ -167,7 +167,7 @@ impl Ends {
 }
 
 /// What stands at one end of a value, in the worst of its alternatives.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 enum Edge {
     Separator,
     SeparatorOrEmpty,

@@ -45,8 +45,8 @@ impl<'a> Model<'a> {
         inside().unwrap_or_default()
     }
 
-    /// The words that the project's files hold outside of references. It is costly to gather, so
-    /// ask only about a name that is otherwise a finding.
+    /// The words that the project's files hold outside of references. Another core gathers them
+    /// meanwhile, so ask only about a name that is otherwise a finding.
     pub fn vocabulary(&self) -> &'a Vocabulary {
         self.shared.vocabulary()
     }

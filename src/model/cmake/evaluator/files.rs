@@ -149,10 +149,10 @@ impl<'a> Evaluator<'a> {
 
     /// The project's own `name.cmake` in `CMAKE_MODULE_PATH`.
     pub(super) fn find_module(&self, name: &str) -> Option<FileId> {
-        let file_name = format_compact!("{name}.cmake");
         if self.model.modules_like(paths::file_name(name)).is_empty() {
             return None;
         }
+        let file_name = format_compact!("{name}.cmake");
         let search_path = self.variables.get("CMAKE_MODULE_PATH");
         let words = search_path.map(|path| path.words(&self.guard, Separators::Semicolons));
         let directory = self.context.directory.as_deref();
