@@ -10,7 +10,9 @@ use super::{Dialect, paths};
 use crate::source::FileId;
 
 /// A larger file is not read.
-pub const SIZE_LIMIT: u64 = 4 << 20;
+pub const SIZE_LIMIT: u64 = 8 << 20;
+/// Memory follows the number of statements, and more lines than this would take gigabytes.
+const LINE_LIMIT: usize = 1_000_000;
 
 pub trait Files: Send + Sync {
     fn listing(&self) -> &Listing;
@@ -139,6 +141,9 @@ impl Files for Listing {
 pub(super) fn require_text(bytes: &[u8]) -> Result<(), String> {
     if bytes.len() as u64 > SIZE_LIMIT {
         return Err(format!("it is larger than {} MiB", SIZE_LIMIT >> 20));
+    }
+    if memchr::memchr_iter(b'\n', bytes).count() > LINE_LIMIT {
+        return Err(format!("it has more than {LINE_LIMIT} lines"));
     }
     if memchr::memchr(0, bytes).is_some() {
         return Err("it holds NUL bytes, as binary and UTF-16 files do".to_owned());

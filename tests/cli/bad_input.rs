@@ -11,7 +11,8 @@ fn an_unreadable_file_is_reported_with_its_cause_and_hides_nothing() {
         (b"\x7fELF\0\0\x01".to_vec(), "NUL bytes"),
         (utf16, "UTF-16"),
         (b"A = 1\rB = 2\r".to_vec(), "lone CR"),
-        (vec![b'#'; 45 << 20], "larger than 4 MiB"),
+        (vec![b'#'; 45 << 20], "larger than 8 MiB"),
+        (vec![b'\n'; 1_000_001], "more than 1000000 lines"),
         (
             ["ifdef A\n".repeat(201), "endif\n".repeat(201)]
                 .concat()
