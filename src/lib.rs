@@ -23,6 +23,7 @@ mod settings;
 mod source;
 mod spelling;
 mod syntax;
+mod text;
 mod word_set;
 mod workspace;
 

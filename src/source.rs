@@ -196,7 +196,12 @@ impl Source {
         let line = self.line_number(offset);
         let start = self.line_starts()[line - 1] as usize;
         let continuations = self.continuations.get_or_init(|| {
-            let offsets = (0..self.text.len()).filter(|&at| !self.text.is_char_boundary(at));
+            let searched = if self.text.is_ascii() {
+                0
+            } else {
+                self.text.len()
+            };
+            let offsets = (0..searched).filter(|&at| !self.text.is_char_boundary(at));
             offsets.map(|at| at as u32).collect()
         });
         let characters = |end| end - continuations.partition_point(|&at| (at as usize) < end);

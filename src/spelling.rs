@@ -1,9 +1,6 @@
 //! Finds the name that a misspelt one was meant to be.
 
-use std::iter::once;
-
 use compact_str::CompactString;
-use smallvec::SmallVec;
 
 /// Longer names are not indexed.
 const LENGTH_LIMIT: usize = 120;
@@ -19,6 +16,8 @@ pub struct Index<'a> {
     names: Vec<&'a str>,
     /// Hashes with indices into `names`, sorted.
     keys: Vec<(u64, usize)>,
+    /// A bit for each key, which answers most lookups without a search.
+    marks: Vec<u64>,
 }
 
 impl<'a> Index<'a> {
@@ -27,37 +26,50 @@ impl<'a> Index<'a> {
         let mut names = Vec::from_iter(names.into_iter().filter(is_short));
         names.sort_unstable();
         names.dedup();
-        let mut keys = Vec::new();
+        let mut keys = Vec::with_capacity(names.iter().map(|name| name.len() + 1).sum());
         for (index, name) in names.iter().enumerate() {
-            keys.extend(hashes(&folded(name)).into_iter().map(|key| (key, index)));
+            for_each_key(name, |key| keys.push((key, index)));
         }
         keys.sort_unstable();
-        Self { names, keys }
+        let mut marks = vec![0; (keys.len() / 2).next_power_of_two()];
+        for &(key, _) in &keys {
+            let (word, bit) = mark(&marks, key);
+            marks[word] |= bit;
+        }
+        Self { names, keys, marks }
     }
 
     /// The other names that are near `name`, sorted.
     pub fn near(&self, name: &str) -> Vec<&'a str> {
-        if name.len() > LENGTH_LIMIT {
+        if name.len() > LENGTH_LIMIT || self.names.is_empty() {
             return Vec::new();
         }
-        let wanted = folded(name);
         let mut near = Vec::new();
-        for hash in hashes(&wanted) {
-            let first = self.keys.partition_point(|&(key, _)| key < hash);
-            let bucket = self.keys[first..].iter().take_while(|it| it.0 == hash);
-            near.extend(bucket.take(BUCKET_LIMIT).map(|it| self.names[it.1]));
-        }
+        for_each_key(name, |hash| {
+            let (word, bit) = mark(&self.marks, hash);
+            if self.marks[word] & bit != 0 {
+                let first = self.keys.partition_point(|&(key, _)| key < hash);
+                let bucket = self.keys[first..].iter().take_while(|it| it.0 == hash);
+                let names = bucket.take(BUCKET_LIMIT).map(|it| self.names[it.1]);
+                near.extend(names.filter(|other| *other != name));
+            }
+        });
         near.sort_unstable();
         near.dedup();
-        near.retain(|other| *other != name && is_within_one_edit(&wanted, &folded(other)));
+        near.retain(|other| is_within_one_edit(&folded(name), &folded(other)));
         near
     }
 
     /// The one name of which `name` looks like a slip of the hand. See [`is_slip`].
     pub fn meant_by(&self, name: &str) -> Option<&'a str> {
-        let mut slips = self.near(name).into_iter().filter(|it| is_slip(name, it));
-        slips.next().filter(|_| slips.next().is_none())
+        only_slip(name, &self.near(name))
     }
+}
+
+/// The one of the `near` names of which `name` looks like a slip.
+pub fn only_slip<'a>(name: &str, near: &[&'a str]) -> Option<&'a str> {
+    let mut slips = near.iter().copied().filter(|it| is_slip(name, it));
+    slips.next().filter(|_| slips.next().is_none())
 }
 
 /// Whether `text` holds `word`, which is not empty, in any letter case. It allocates nothing.
@@ -65,6 +77,23 @@ pub fn holds_in_any_case(text: &str, word: &str) -> bool {
     let word = word.as_bytes();
     let mut windows = text.as_bytes().windows(word.len());
     windows.any(|it| it[0].eq_ignore_ascii_case(&word[0]) && it.eq_ignore_ascii_case(word))
+}
+
+/// The same in both cases, and shared with other characters.
+fn letter_bit(letter: char) -> u32 {
+    1 << (u32::from(letter) % 32)
+}
+
+/// A set that is quick to compare, and rules out most texts.
+fn letters(text: &str) -> u32 {
+    text.chars().fold(0, |all, letter| all | letter_bit(letter))
+}
+
+/// Whether `text` holds one of `words` in any letter case.
+pub fn holds_any_in_any_case(text: &str, words: &[&str]) -> bool {
+    let present = letters(text);
+    let may_hold = |word: &str| word.chars().all(|it| present & letter_bit(it) != 0);
+    (words.iter()).any(|word| may_hold(word) && holds_in_any_case(text, word))
 }
 
 /// Swapping two neighbours is one edit. This takes time in proportion to the length, where a full
@@ -90,24 +119,36 @@ fn folded(name: &str) -> CompactString {
     folded
 }
 
-/// The hash of the text, and of the text without each one of its bytes that is no digit.
-fn hashes(text: &str) -> SmallVec<[u64; 48]> {
+/// Visits the hash of the folded name, and of that without each one of its bytes that is no digit.
+fn for_each_key(name: &str, mut visit: impl FnMut(u64)) {
     const BASE: u64 = 0x9e37_79b9_7f4a_7c15;
-    let mut prefixes: SmallVec<[u64; 48]> = once(0).collect();
-    let mut whole = 0u64;
-    for byte in text.bytes() {
-        whole = whole.wrapping_mul(BASE).wrapping_add(byte.into());
-        prefixes.push(whole);
+    let mut bytes = [0; LENGTH_LIMIT];
+    let mut length = 0;
+    for (slot, byte) in bytes.iter_mut().zip(name.bytes().filter(|&it| it != b'_')) {
+        *slot = byte.to_ascii_lowercase();
+        length += 1;
     }
-    let (mut suffix, mut weight) = (0u64, 1u64);
-    for (at, byte) in text.bytes().enumerate().rev() {
-        prefixes[at] = prefixes[at].wrapping_mul(weight).wrapping_add(suffix);
-        suffix = suffix.wrapping_add(weight.wrapping_mul(byte.into()));
-        weight = weight.wrapping_mul(BASE);
+    let bytes = &bytes[..length];
+    let add = |hash: u64, byte: &u8| hash.wrapping_add((*byte).into()).wrapping_mul(BASE);
+    // Leaving out the next byte in place of this one changes a single term of the sum.
+    let mut hash = bytes.iter().take(length.saturating_sub(1)).fold(0, add);
+    visit(bytes.last().map_or(0, |last| add(hash, last)));
+    let mut weight = 1u64;
+    for (at, byte) in bytes.iter().enumerate().rev() {
+        if let Some(next) = bytes.get(at + 1) {
+            weight = weight.wrapping_mul(BASE);
+            let change = u64::from(*next).wrapping_sub((*byte).into());
+            hash = hash.wrapping_add(change.wrapping_mul(weight));
+        }
+        if !byte.is_ascii_digit() {
+            visit(hash);
+        }
     }
-    let mut left_out = text.bytes();
-    prefixes.retain(|_| !left_out.next().is_some_and(|byte| byte.is_ascii_digit()));
-    prefixes
+}
+
+/// The word and the bit that stand for `key`. The number of words is a power of two.
+fn mark(marks: &[u64], key: u64) -> (usize, u64) {
+    ((key >> 32) as usize & (marks.len() - 1), 1 << (key >> 58))
 }
 
 /// Whether two near names differ as a typing error does, and not as the members of a family do:
@@ -164,6 +205,10 @@ pub fn nearest<'a>(
     let mut near: Vec<_> = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= most_edits)
+        // An edit takes one letter away and brings one, at most.
+        .filter(|candidate| {
+            (letters(name) ^ letters(candidate)).count_ones() as usize <= 2 * most_edits
+        })
         .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
         .filter(|&(edits, _)| edits <= most_edits)
         .collect();

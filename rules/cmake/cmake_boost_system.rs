@@ -61,7 +61,7 @@ fn fix(build: &Build, model: &Model, package: &Package, span: Span) -> Option<Fi
         .version
         .as_ref()
         .and_then(|item| Version::parse(item.text()?));
-    let is_read = |name: &str| model.variables_read.contains_key(name);
+    let is_read = |name: &str| model.variables.is_read(name);
     let is_safe = version.is_some_and(|version| version >= HEADER_ONLY_SINCE)
         && model.is_top_level
         && !is_read("Boost_SYSTEM_LIBRARY")

@@ -92,8 +92,8 @@ fn defined_value(build: &Build, model: &Model, call: &Call, index: usize) -> Opt
     let argument = Some(&arguments[index]).filter(|_| arguments[index - 1].is_word("DEFINED"))?;
     let name = argument.lone_reference()?.variable()?;
     let piece = call.values[index].as_piece()?;
-    let is_setting = !model.variables_set.contains_key(name)
-        || build.facts.options.iter().any(|it| it.name == name);
+    let is_setting =
+        !model.variables.is_set(name) || build.facts.options.iter().any(|it| it.name == name);
     let is_outside = piece.kind == PieceKind::Unknown && piece.text == name && is_setting;
     (is_outside
         && !model.is_in_routine(call)

@@ -46,7 +46,7 @@ fn judge(build: &Build, model: &Model, package: &Package) -> Option<Finding> {
     let finding = Finding::new(item.origin, message).label("accepts only the same major version");
     if OLD_RESULTS
         .iter()
-        .any(|name| model.variables_read.contains_key(*name))
+        .any(|name| model.variables.is_read(*name))
     {
         return Some(finding.help(
             "drop the version, and use `Eigen3::Eigen` in place of the `EIGEN3_` variables",

@@ -70,7 +70,7 @@ fn judge<'m, 'a>(
         .filter(|_| packages.iter().all(|it| it.name != stem))?;
     let (name, read) = (package.name.as_str(), format!("{stem}_FOUND"));
     let may_be_set = match stem.contains(char::is_lowercase) {
-        true => model.variables_set.contains_key(read.as_str()),
+        true => model.variables.is_set(read.as_str()),
         false => !EXACT_PACKAGES.contains(&name),
     };
     let has_own_module =

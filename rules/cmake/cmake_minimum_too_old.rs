@@ -34,10 +34,7 @@ const SENSITIVE_WORDS: &[&str] = &[
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
-    if model
-        .variables_set
-        .contains_key("CMAKE_POLICY_VERSION_MINIMUM")
-    {
+    if model.variables.is_set("CMAKE_POLICY_VERSION_MINIMUM") {
         return;
     }
     let safety = std::cell::LazyCell::new(|| safety(build, model));

@@ -32,7 +32,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let arguments = &call.command.arguments;
         match (call.name(), arguments.as_slice()) {
             ("set", [name, value]) if is_bare(value) && value.text.ends_with("_FOUND") => {
-                let is_result = model.variables_set.contains_key(value.text);
+                let is_result = model.variables.is_set(value.text);
                 if is_result && is_bare(name) && !expanded_twice.contains(name.text) {
                     findings
                         .push(report(value.span, value.text).label("as text, it is always true"));
@@ -116,8 +116,7 @@ fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
     // A routine that takes names would have read the variable.
     let is_textual = |command: &Command| {
         takes_text(&command.name)
-            || model.names().get(&command.name).is_routine
-                && !model.variables_read.contains_key(name)
+            || model.names().get(&command.name).is_routine && !model.variables.is_read(name)
     };
     let find = |command: &Command| {
         let passed = command.arguments.iter().find(|it| it.is_word(name));
@@ -132,7 +131,10 @@ fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
 /// `$(NAME)`, `$NAME` or `{NAME}`, which CMake leaves as they are.
 fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<Finding> {
     let text = argument.text;
-    text.match_indices(['$', '{']).find_map(|(at, _)| {
+    memchr::memchr2_iter(b'$', b'{', text.as_bytes()).find_map(|at| {
+        if text[at..].starts_with("${") || text[..at].ends_with('$') {
+            return None;
+        }
         let (opener, closer) = [("$(", ")"), ("{", "}"), ("$", "")]
             .into_iter()
             .find(|(opener, _)| text[at..].starts_with(opener))?;
@@ -152,8 +154,7 @@ fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<
                 && knowledge::variable_since(name).is_some()
         };
         // Elsewhere the text may be meant for make, a shell or an IDE.
-        let is_own =
-            takes_text(call.name()) && name.contains('_') && model.variables_set.contains_key(name);
+        let is_own = takes_text(call.name()) && name.contains('_') && model.variables.is_set(name);
         let span = || {
             argument
                 .content

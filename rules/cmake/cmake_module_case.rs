@@ -57,9 +57,9 @@ fn spelling(build: &Build, model: &Model, call: &Call, name: &str) -> Option<Str
     spellings.dedup();
     // A find module may look for a config package of nearly its own name.
     let is_inside = files.contains(&call.span().file);
-    let is_on_linux = call.guard.can_run_on(&Platform::Linux).is_yes();
+    let is_on_linux = || call.guard.can_run_on(&Platform::Linux).is_yes();
     match spellings[..] {
-        [only] if only != name && !is_inside && is_on_linux => Some(only.to_owned()),
+        [only] if only != name && !is_inside && is_on_linux() => Some(only.to_owned()),
         _ => None,
     }
 }

@@ -109,6 +109,5 @@ fn is_text_default(value: &Item) -> bool {
 }
 
 fn names_a_variable(model: &Model, text: &str) -> bool {
-    model.variables_set.contains_key(text)
-        || crate::model::cmake::knowledge::variable_since(text).is_some()
+    model.variables.is_set(text) || crate::model::cmake::knowledge::variable_since(text).is_some()
 }

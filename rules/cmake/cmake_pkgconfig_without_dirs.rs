@@ -35,7 +35,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         };
         let is_read = |suffix| {
             let name = format!("{prefix}_{suffix}");
-            model.names().get(&name).is_read || model.variables_read.contains_key(name.as_str())
+            model.names().get(&name).is_read || model.variables.is_read(name.as_str())
         };
         let libraries = format!("{prefix}_LIBRARIES");
         let is_found_otherwise = model.names().get(&libraries).may_be_set

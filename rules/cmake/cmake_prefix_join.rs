@@ -87,7 +87,7 @@ fn joins<'p, 'a>(argument: &'p Argument<'a>) -> impl Iterator<Item = Join<'a>> +
 
 /// The full variables exist only after the module has run, and do not follow later changes.
 fn safety(model: &Model, call: &Call, join: &Join) -> Option<Safety> {
-    let is_changed = |name: &str| model.variables_set.contains_key(name);
+    let is_changed = |name: &str| model.variables.is_set(name);
     let is_same = !join.is_relocatable
         && !is_changed("CMAKE_INSTALL_PREFIX")
         && !is_changed(&format!("CMAKE_INSTALL_{}", join.folder));

@@ -219,13 +219,9 @@ fn missing_dependency(model: &Model, call: &Call) -> Option<Finding> {
 
 /// `if("NAME" STREQUAL "text")` compares two constants once quoted names are left alone.
 fn quoted_name(model: &Model, call: &Call) -> Option<Finding> {
-    if !call.context.policies.is_new("CMP0054").is_no() {
-        return None;
-    }
     let [name, ..] = call.command.arguments.windows(3).find(|test| {
         let is_variable = |name: &str| {
-            is_identifier(name)
-                && (name.starts_with("CMAKE_") || model.variables_set.contains_key(name))
+            is_identifier(name) && (name.starts_with("CMAKE_") || model.variables.is_set(name))
         };
         (test[1].is_word("STREQUAL") || test[1].is_word("MATCHES"))
             && test
@@ -233,6 +229,7 @@ fn quoted_name(model: &Model, call: &Call) -> Option<Finding> {
                 .step_by(2)
                 .all(|it| it.is_quoted() && it.literal().is_some())
             && is_variable(test[0].text)
+            && call.context.policies.is_new("CMP0054").is_no()
     })?
     else {
         return None;
@@ -248,7 +245,7 @@ fn quoted_name(model: &Model, call: &Call) -> Option<Finding> {
 fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let names = ["", "_MAJOR", "_MINOR", "_PATCH"].map(|part| format!("PROJECT_VERSION{part}"));
     let (name, set) = names.iter().find_map(|name| {
-        let set = *model.variables_set.get(name.as_str())?;
+        let set = model.variables.first_set(name)?;
         (set.file == call.span().file && set.end < call.span().start).then_some((name, set))
     })?;
     let follows = |it: &&Call| it.span().file == set.file && it.span().start > set.end;

@@ -62,7 +62,7 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
         .call;
     // An earlier setting is what the targets were meant to get, and this one restores or repeats it.
     let is_earlier = |other: &Call| other.index < call.index && other.text(0) == Some(name);
-    if model.calls_to("set").any(is_earlier) || model.variables_read.contains_key(name) {
+    if model.calls_to("set").any(is_earlier) || model.variables.is_read(name) {
         return None;
     }
     let is_movable = target.guard.is(&call.guard)

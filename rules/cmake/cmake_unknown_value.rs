@@ -120,7 +120,7 @@ fn compared(
     // A toolchain file may give the variable any value.
     if values.iter().any(is_valid)
         || model.names().get(word).may_be_set && !right.is_quoted()
-        || model.variables_set.contains_key(variable)
+        || model.variables.is_set(variable)
     {
         return None;
     }

@@ -30,7 +30,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         for_each_read(call.command, &mut |name, span| {
             if is_set_by_project(call, name)
                 && !call.has("DEFINED")
-                && !model.variables_set.contains_key(name)
+                && !model.variables.is_set(name)
                 && !call
                     .guard
                     .has_atom(|atom, _| atom.may_be_about(&["top_level", "project"]))

@@ -92,7 +92,7 @@ fn meaning(build: &Build, model: &Model, name: &str) -> Option<(String, bool)> {
         return None;
     }
     let usage = model.names().get(name);
-    let is_set = usage.may_be_set || model.variables_set.contains_key(name);
+    let is_set = usage.may_be_set || model.variables.is_set(name);
     if is_set == usage.is_read
         || usage.is_tested_for_definition
         || model.is_in_a_template(build.project, name)

@@ -83,7 +83,7 @@ fn is_optional_input(model: &Model, name: &str) -> bool {
         name.to_ascii_uppercase()
             .starts_with(&*package.name.to_ascii_uppercase())
     };
-    !model.variables_set.contains_key(name)
+    !model.variables.is_set(name)
         && !name.starts_with("CMAKE_")
         && !name.starts_with("PROJECT_")
         && !name.starts_with("ARG")

@@ -111,9 +111,10 @@ fn is_for_debugging(flag: &Flag) -> bool {
 /// The atom for a user who turns CUDA on, and nothing else.
 fn in_a_plain_gpu_build(atom: &Atom) -> Verdict {
     let name = atom.text().unwrap_or_default().to_ascii_lowercase();
+    let name = name.strip_suffix("_enabled").unwrap_or(&name);
     let is_gpu_switch = ["cuda", "gpu", "nvcc", "accelerator"]
         .iter()
-        .any(|ending| name.trim_end_matches("_enabled").ends_with(ending));
+        .any(|ending| name.ends_with(ending));
     match atom {
         _ if atom.may_be_about(DEBUG_WORDS) => Verdict::Doubtful,
         _ if is_gpu_switch => Verdict::Free,

@@ -122,7 +122,7 @@ fn may_use_nvcc_for_all(build: &Build) -> bool {
         each.value
             .find_piece(&mut |piece| is_nvcc(&piece.text))
             .is_some()
-    }) || build.facts.guards().any(|guard| {
+    }) || build.guards().any(|guard| {
         guard.has_atom(|atom, _| atom.may_be_about(&["nvcc"]) && atom.may_be_about(&["cxx"]))
     })
 }

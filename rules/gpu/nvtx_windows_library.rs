@@ -108,7 +108,7 @@ fn builds_for_windows(build: &Build) -> bool {
                 | Atom::Compiler(Compiler::Msvc, _)
         )
     };
-    build.facts.guards().any(|guard| guard.has_atom(is_windows))
+    build.guards().any(|guard| guard.has_atom(is_windows))
 }
 
 fn by_platform(build: &Build, span: Span, usage: &Usage) -> Option<Edit> {

@@ -75,7 +75,7 @@ fn judge(build: &Build, tool: Tool, word: &Word) -> Option<Finding> {
     let variable = word
         .unknown_name()
         .and_then(|name| name.strip_prefix("CUDA_")?.strip_suffix("_LIBRARY"));
-    let name = variable.unwrap_or(pattern.trim_end_matches("_static"));
+    let name = variable.unwrap_or(pattern.strip_suffix("_static").unwrap_or(&pattern));
     let (toolkit, libraries) = match tool {
         Tool::Rocm => ("ROCm", &TOOLKITS.rocm),
         _ => ("CUDA", &TOOLKITS.cuda),

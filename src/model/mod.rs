@@ -15,6 +15,7 @@ use crate::project::{Dialect, Project};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::Problem;
 use facts::Facts;
+use logic::Guard;
 
 /// One independent build: a top-level file with all that it includes, or a file on its own.
 pub struct Build<'a> {
@@ -62,6 +63,16 @@ impl<'a> Build<'a> {
     /// What is written at `span`.
     pub fn text(&self, span: Span) -> &'a str {
         self.source(span).slice(span)
+    }
+
+    /// The guards of the build's statements, some of them many times.
+    pub fn guards(&self) -> impl Iterator<Item = &Guard> {
+        let assignments = self.facts.assignments.iter().map(|it| &it.guard);
+        let calls = self.cmake.iter().flat_map(|model| &model.calls);
+        assignments
+            .chain(self.facts.commands.iter().map(|it| &it.guard))
+            .chain(calls.map(|it| &it.guard))
+            .chain(self.facts.links.iter().map(|it| &it.word.guard))
     }
 
     pub fn has(&self, dialect: Dialect) -> bool {

@@ -1,18 +1,23 @@
 //! Paths inside a project: relative to its root, with `/` between folders.
 
+use crate::text;
+
 /// Resolves `.` and `..`. Nothing for a path that is absolute or leaves the project.
 pub fn join(folder: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') {
         return None;
     }
     let mut path = String::with_capacity(folder.len() + relative.len() + 1);
-    for part in folder.split('/').chain(relative.split('/')) {
+    for part in text::split(folder, b'/').chain(text::split(relative, b'/')) {
         match part {
             "" | "." => {}
             ".." if path.is_empty() => return None,
             ".." => path.truncate(parent(&path).len()),
             _ if path.is_empty() => path.push_str(part),
-            _ => path.extend(["/", part]),
+            _ => {
+                path.push('/');
+                path.push_str(part);
+            }
         }
     }
     Some(path)

@@ -89,15 +89,13 @@ impl CustomRule {
                 packages.flat_map(|probe| probe.subjects.clone()).collect()
             }
             Fact::Command => {
-                // CMake ignores the case of a command's name.
-                let spelt = |name: &str| match build.cmake {
-                    Some(_) => name.to_ascii_lowercase(),
-                    None => name.to_owned(),
-                };
-                commands
+                // CMake ignores the case of a command's name, so these are in lower case.
+                let calls = build.cmake.iter().flat_map(|model| &model.calls);
+                let calls = calls.map(|it| named(it.name(), it.command.name_span, &it.guard));
+                let others = commands
                     .iter()
-                    .map(|c| named(&spelt(&c.name), c.span, &c.guard))
-                    .collect()
+                    .map(|it| named(&it.name, it.span, &it.guard));
+                calls.chain(others).collect()
             }
         }
     }

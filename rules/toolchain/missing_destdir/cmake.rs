@@ -98,7 +98,7 @@ fn without_module(
         && model.is_outermost(build.project)
         && !model.is_opaque_before(call)
         && !call.context.is_uncalled
-        && !model.variables_set.contains_key(name)
+        && !model.variables.is_set(name)
         && model.modules_like("GNUInstallDirs").is_empty()
         && !model.is_loaded_before("GNUInstallDirs", call)
         && model

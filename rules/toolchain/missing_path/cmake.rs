@@ -8,7 +8,7 @@ use crate::model::logic::Atom;
 use crate::project::{Project, paths};
 use crate::rules::prelude::*;
 use crate::source::Span;
-use crate::spelling::Index;
+use crate::spelling::{Index, only_slip};
 use crate::syntax::cmake::{Argument, Part};
 
 /// What CMake tries for a source that is written without one.
@@ -31,10 +31,14 @@ impl<'a> Neighbours<'a> {
                 .map(|(_, entry)| &entry.path[folder.len()..]);
             Index::new(below.filter_map(|inner| inner.trim_start_matches('/').split('/').next()))
         });
-        index.meant_by(paths::file_name(path)).or_else(|| {
-            let mut near = index.near(paths::file_name(path)).into_iter();
-            near.find(|name| name.eq_ignore_ascii_case(paths::file_name(path)))
-        })
+        let name = paths::file_name(path);
+        let near = index.near(name);
+        let other_case = || {
+            near.iter()
+                .copied()
+                .find(|it| it.eq_ignore_ascii_case(name))
+        };
+        only_slip(name, &near).or_else(other_case)
     }
 }
 

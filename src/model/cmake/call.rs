@@ -25,7 +25,6 @@ pub struct Call<'a> {
     pub context: Rc<Context>,
     /// Whether it runs a function or macro of the project, which may replace a standard command.
     pub is_project_routine: bool,
-
     pub(super) items: OnceCell<Vec<Item>>,
 }
 
@@ -176,7 +175,10 @@ impl Item {
 
     /// Where its text was typed, if that is in one place. This may be in the caller of a macro.
     pub fn written_span(&self) -> Option<Span> {
-        self.word()?.written_span()
+        match self.value.as_piece() {
+            Some(piece) => (piece.kind == PieceKind::Written).then_some(piece.span),
+            None => self.word()?.written_span(),
+        }
     }
 
     /// Where to point at it.

@@ -1,28 +1,25 @@
 //! What CMake itself provides, and since which version.
 
-use std::sync::{LazyLock, OnceLock};
+mod tables;
 
-use compact_str::CompactString;
-use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
 
 use crate::model::logic::Version;
+use tables::{Row, Table, Words};
 
 macro_rules! table {
     ($name:literal) => {
-        Table {
-            text: include_str!(concat!("../../../rules/cmake/tables/", $name)),
-            by_key: OnceLock::new(),
-        }
+        include_str!(concat!("../../../rules/cmake/tables/", $name))
     };
 }
 
-static COMMANDS: Table = table!("commands.tsv");
-static FORMS: Table = table!("forms.tsv");
-static INTERNAL_VARIABLES: Table = table!("internal-variables.tsv");
-static KEYWORDS: Table = table!("keywords.tsv");
-static MODULES: Table = table!("modules.tsv");
-static POLICIES: Table = table!("policies.tsv");
-static VARIABLES: Table = table!("variables.tsv");
+static COMMANDS: Table = Table::new(table!("commands.tsv"), 1);
+static FORMS: Words = Words::new(table!("forms.tsv"));
+static INTERNAL_VARIABLES: Table = Table::new(table!("internal-variables.tsv"), 1);
+static KEYWORDS: Words = Words::new(table!("keywords.tsv"));
+static MODULES: Table = Table::new(table!("modules.tsv"), 2);
+static POLICIES: Table = Table::new(table!("policies.tsv"), 1);
+static VARIABLES: Table = Table::new(table!("variables.tsv"), 1);
 
 /// The languages that a `<LANG>` in a variable's name usually stands for.
 pub const LANGUAGES: &[&str] = &[
@@ -30,51 +27,9 @@ pub const LANGUAGES: &[&str] = &[
 ];
 pub const CONFIGURATIONS: &[&str] = &["DEBUG", "RELEASE", "RELWITHDEBINFO", "MINSIZEREL"];
 
-/// Lines of tab-separated columns, under a comment line. The first column is the key.
-struct Table {
-    text: &'static str,
-    by_key: OnceLock<FxHashMap<&'static str, Row>>,
-}
-
-#[derive(Clone, Copy)]
-struct Row(&'static str);
-
-impl Table {
-    fn find(&self, key: &str) -> Option<Row> {
-        let index = || {
-            let count = memchr::memchr_iter(b'\n', self.text.as_bytes()).count();
-            let mut rows = FxHashMap::with_capacity_and_hasher(count, Default::default());
-            rows.extend(self.rows().map(|row| (row.column(0), row)));
-            rows
-        };
-        self.by_key.get_or_init(index).get(key).copied()
-    }
-
-    /// The row whose key is the two words.
-    fn find_pair(&self, first: &str, second: &str) -> Option<Row> {
-        self.find(&CompactString::from_iter([first, " ", second]))
-    }
-
-    fn rows(&self) -> impl Iterator<Item = Row> + use<> {
-        self.text.lines().skip(1).map(Row)
-    }
-}
-
-impl Row {
-    fn column(self, index: usize) -> &'static str {
-        // Rows are short, so a plain loop beats the set-up of a search.
-        self.0.split(['\t']).nth(index).unwrap_or_default()
-    }
-
-    /// Zero for what is older than the help's version markers.
-    fn version(self, index: usize) -> Version {
-        Version::parse(self.column(index)).unwrap_or_default()
-    }
-}
-
 /// A command that is built in or comes with one of CMake's modules.
 #[derive(Clone, Copy)]
-pub struct StandardCommand(Row);
+pub struct StandardCommand(&'static Row);
 
 impl StandardCommand {
     /// `name` is in lower case.
@@ -83,7 +38,7 @@ impl StandardCommand {
     }
 
     pub fn since(self) -> Version {
-        self.0.version(1)
+        self.0.since
     }
 
     /// The module that defines it, unless it is built in.
@@ -94,7 +49,7 @@ impl StandardCommand {
 
 /// One of the modules that come with CMake.
 #[derive(Clone, Copy)]
-pub struct StandardModule(Row);
+pub struct StandardModule(&'static Row);
 
 impl StandardModule {
     pub fn named(name: &str) -> Option<Self> {
@@ -110,7 +65,7 @@ impl StandardModule {
     }
 
     pub fn since(self) -> Version {
-        self.0.version(2)
+        self.0.since
     }
 
     /// The policy whose NEW behaviour is that the module is gone.
@@ -134,10 +89,14 @@ pub struct Policy {
 }
 
 impl Policy {
+    pub fn since(name: &str) -> Option<Version> {
+        POLICIES.find(name).map(|row| row.since)
+    }
+
     pub fn named(name: &str) -> Option<Self> {
         POLICIES.find(name).map(|row| Self {
             name: row.column(0),
-            since: row.version(1),
+            since: row.since,
             old_until: Version::parse(row.column(2)),
         })
     }
@@ -145,35 +104,40 @@ impl Policy {
 
 /// The version that brought `command(FORM ...)`, if the command has that form.
 pub fn form_since(command: &str, form: &str) -> Option<Version> {
-    let row = FORMS.find_pair(command, form)?;
-    Some(row.version(1))
+    FORMS.since(command, form)
 }
 
 /// Every form of a command whose first argument picks one, such as `list`.
 pub fn forms(command: &str) -> impl Iterator<Item = &'static str> {
-    let keys = FORMS.rows().map(|row| row.column(0));
-    keys.filter_map(move |key| key.strip_prefix(command)?.strip_prefix(' '))
+    FORMS.of(command).iter().map(|&(form, _)| form)
 }
 
 /// The version that brought a keyword, if it is younger than its command.
 pub fn keyword_since(command: &str, keyword: &str) -> Option<Version> {
-    let row = KEYWORDS.find_pair(command, keyword)?;
-    Some(row.version(1))
+    KEYWORDS.since(command, keyword)
 }
 
 /// The version that brought a documented variable with no placeholder in its name.
 pub fn variable_since(name: &str) -> Option<Version> {
-    VARIABLES.find(name).map(|row| row.version(1))
+    VARIABLES.find(name).map(|row| row.since)
 }
 
 /// Whether CMake or one of its modules gives the name a meaning.
 pub fn is_variable(name: &str) -> bool {
-    static PATTERNS: LazyLock<Vec<&str>> = LazyLock::new(|| {
-        let is_pattern = |name: &&str| name.starts_with("CMAKE_") && name.contains('<');
-        documented_variables().filter(is_pattern).collect()
+    /// Each with its text before the first placeholder and after the last.
+    static PATTERNS: LazyLock<Vec<[&str; 3]>> = LazyLock::new(|| {
+        let with_ends =
+            |name: &'static str| Some([name, name.split_once('<')?.0, name.rsplit_once('>')?.1]);
+        let names = documented_variables().filter(|name| name.starts_with("CMAKE_"));
+        names.filter_map(with_ends).collect()
     });
-    let is_listed = |name: &str| VARIABLES.find(name).or(INTERNAL_VARIABLES.find(name));
-    is_listed(name).is_some() || PATTERNS.iter().any(|pattern| fits(pattern, name))
+    let is_listed = |table: &'static Table| table.find(name).is_some();
+    let is_filled_in = |&[pattern, start, end]: &[&str; 3]| {
+        name.ends_with(end) && name.starts_with(start) && fits(pattern, name)
+    };
+    is_listed(&VARIABLES)
+        || name.starts_with("CMAKE_") && PATTERNS.iter().any(is_filled_in)
+        || is_listed(&INTERNAL_VARIABLES)
 }
 
 /// With placeholders such as `<LANG>`.
@@ -183,7 +147,7 @@ pub fn documented_variables() -> impl Iterator<Item = &'static str> {
 
 /// The names that CMake's modules use and its list of variables leaves out.
 pub fn other_variables() -> impl Iterator<Item = &'static str> {
-    INTERNAL_VARIABLES.rows().map(|row| row.0)
+    INTERNAL_VARIABLES.rows().map(|row| row.column(0))
 }
 
 fn fits(pattern: &str, name: &str) -> bool {
@@ -197,9 +161,11 @@ fn fits(pattern: &str, name: &str) -> bool {
     };
     let is_language = |text: &str| LANGUAGES.contains(&text) || text.starts_with("ASM");
     let accepts = |text: &str| placeholder != "LANG" || is_language(text);
+    let may_go_on =
+        |tail: &str| after.starts_with('<') || tail.bytes().next() == after.bytes().next();
     (1..=name.len().min(100)).any(|end| {
         name.split_at_checked(end)
-            .is_some_and(|(filled, tail)| accepts(filled) && fits(after, tail))
+            .is_some_and(|(filled, tail)| may_go_on(tail) && accepts(filled) && fits(after, tail))
     })
 }
 
@@ -209,13 +175,22 @@ mod tests {
 
     #[test]
     fn every_row_of_every_table_is_found() {
-        let small = [&COMMANDS, &FORMS, &KEYWORDS, &MODULES, &POLICIES];
-        for table in small.into_iter().chain([&VARIABLES, &INTERNAL_VARIABLES]) {
-            for row in table.rows() {
-                assert_eq!(table.find(row.column(0)).map(|found| found.0), Some(row.0));
-            }
+        for table in [
+            &COMMANDS,
+            &MODULES,
+            &POLICIES,
+            &VARIABLES,
+            &INTERNAL_VARIABLES,
+        ] {
+            assert!(
+                table
+                    .rows()
+                    .all(|row| table.find(row.column(0)) == Some(&row))
+            );
             assert!(table.find("").or(table.find("~")).is_none());
         }
+        assert_eq!(form_since("list", "JOIN"), Some(Version::new(3, 12)));
+        assert_eq!(keyword_since("list", "BYPRODUCTS"), None);
     }
 
     #[test]

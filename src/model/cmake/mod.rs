@@ -14,6 +14,7 @@ mod queries;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod uses;
 
 use std::rc::Rc;
 
@@ -54,11 +55,8 @@ pub struct Model<'a> {
     /// command or target: an unknown command, a missing file, a download, a call past a bound.
     /// Packages are not among them.
     pub opaque_calls: Vec<Rc<Call<'a>>>,
-    /// Where each variable is first set, computed names too.
-    pub variables_set: FxHashMap<CompactString, Span>,
-    /// Where each variable is first read, computed names too.
-    pub variables_read: FxHashMap<CompactString, Span>,
-    calls_by_name: FxHashMap<&'a str, Vec<Rc<Call<'a>>>>,
+    pub variables: uses::Uses,
+    calls_by_name: FxHashMap<&'a str, Vec<u32>>,
     targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
     known_variables: analysis::variables::KnownVariables<'a>,
     shared: &'a dyn tree::Scripts,
@@ -117,8 +115,8 @@ impl<'a> Model<'a> {
     /// The calls of a standard command, by its name in lower case. Calls that reach a function of
     /// the project with that name are left out.
     pub fn calls_to(&self, name: &str) -> impl Iterator<Item = &Call<'a>> + use<'_, 'a> {
-        let calls = self.calls_by_name.get(name).into_iter().flatten();
-        calls.map(Rc::as_ref)
+        let indices = self.calls_by_name.get(name).into_iter().flatten();
+        indices.map(|&index| self.calls[index as usize].as_ref())
     }
 
     /// The calls of `if`, `elseif` and `while`.

@@ -48,10 +48,7 @@ impl<'a> Model<'a> {
     /// The command that stands `offset` commands after this one in its file.
     pub fn neighbour(&self, command: &Command, offset: isize) -> Option<&'a Command<'a>> {
         let commands = &self.shared.script(command.span.file)?.commands;
-        let index = commands
-            .binary_search_by_key(&command.span, |it| it.span)
-            .ok()?;
-        commands.get(index.checked_add_signed(offset)?)
+        commands.get((command.index as usize).checked_add_signed(offset)?)
     }
 
     /// Whether an earlier call may have loaded one of CMake's modules, also through another.

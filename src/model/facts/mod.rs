@@ -11,6 +11,7 @@ use super::logic::Guard;
 use super::value::{Value, Word};
 use crate::project::Dialect;
 use crate::source::Span;
+use crate::spelling::holds_any_in_any_case;
 
 /// Each list is in the order of evaluation. A statement that runs twice is listed twice.
 ///
@@ -149,23 +150,13 @@ pub enum AssignmentKind {
     Default,
 }
 
-/// A CMake command, an m4 macro or a program in shell text, with its name as written.
+/// An m4 macro, a program in shell text or a Spack directive, with its name as written. CMake's
+/// commands are the calls of its model.
 #[derive(Debug)]
 pub struct Command {
     pub name: CompactString,
     pub span: Span,
     pub guard: Guard,
-}
-
-impl Facts {
-    /// The guards of the statements that the facts come from, some of them many times.
-    pub fn guards(&self) -> impl Iterator<Item = &Guard> {
-        let assignments = self.assignments.iter().map(|each| &each.guard);
-        let commands = self.commands.iter().map(|each| &each.guard);
-        assignments
-            .chain(commands)
-            .chain(self.links.iter().map(|each| &each.word.guard))
-    }
 }
 
 impl Language {
@@ -183,8 +174,8 @@ impl Language {
 
     /// The language that a variable or program is for, going by its name: `NVCCFLAGS`, `g++`.
     pub fn of_name(name: &str) -> Option<Self> {
-        let name = name.to_ascii_uppercase();
-        let has = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
+        let name = CompactString::from(name).to_ascii_uppercase();
+        let has = |parts: &[&str]| holds_any_in_any_case(&name, parts);
         let has_word = |words: &[&str]| name.split(['_', '-', '/']).any(|w| words.contains(&w));
         if has(&["NVCC", "CUDA", "NVCU"]) || has_word(&["NVFLAGS", "CUFLAGS"]) {
             Some(Self::Cuda)

@@ -1,10 +1,13 @@
 //! The indivisible tests that conditions are made of.
 
+use std::hash::BuildHasher;
+
 use compact_str::CompactString;
+use rustc_hash::FxBuildHasher;
 
 use super::{Compiler, Platform, Tool, Truth, Version};
 use crate::source::Span;
-use crate::spelling::holds_in_any_case;
+use crate::spelling::holds_any_in_any_case;
 
 /// Equal atoms are the same question and have the same answer within one build.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -52,6 +55,21 @@ pub enum InputKind {
 }
 
 impl Atom {
+    /// The [`Self::topic`] of [`Self::TooLarge`], and of no other atom.
+    pub(super) const TOO_LARGE_TOPIC: u32 = 1;
+
+    /// One bit, which is the same for any two atoms of which one may decide the other.
+    pub(super) fn topic(&self) -> u32 {
+        let hash = match self {
+            Self::TooLarge => return Self::TOO_LARGE_TOPIC,
+            Self::Platform(_) | Self::Compiler(..) => return 2,
+            Self::VersionAtLeast(..) | Self::BuildType(_) | Self::CrossCompiling => return 4,
+            Self::Input(input) => FxBuildHasher.hash_one((input.name.as_bytes(), input.revision)),
+            Self::Opaque(_, span) => FxBuildHasher.hash_one(span),
+        };
+        8 << (hash % 29)
+    }
+
     /// What this atom's `value` says about `other`, if anything.
     pub(super) fn decides(&self, value: bool, other: &Self) -> Option<bool> {
         if self == other {
@@ -105,7 +123,7 @@ impl Atom {
 
     /// Whether a test of unknown meaning names one of `words`, which are in lower case.
     pub fn may_be_about(&self, words: &[&str]) -> bool {
-        let mentions = |text: &str| words.iter().any(|word| holds_in_any_case(text, word));
+        let mentions = |text: &str| holds_any_in_any_case(text, words);
         match self {
             Self::Input(Input {
                 test: Test::Equals(text) | Test::Matches(text),

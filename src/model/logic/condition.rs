@@ -9,7 +9,7 @@ use super::{Atom, Comparison, Input, InputKind, Platform, Test, Tool, Version};
 use crate::source::Span;
 
 /// A formula with more nodes becomes [`Atom::TooLarge`].
-const SIZE_LIMIT: u32 = 400;
+const SIZE_LIMIT: u16 = 400;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Truth {
@@ -32,7 +32,9 @@ pub enum Verdict {
 pub struct Condition {
     pub(super) formula: Formula,
     pub(super) is_negated: bool,
-    size: u32,
+    size: u16,
+    /// The [`Atom::topic`] of each atom, which rules out most pairs without a look at them.
+    pub(super) topics: u32,
 }
 
 #[derive(Clone, Debug)]
@@ -43,6 +45,13 @@ pub(super) enum Formula {
 }
 
 impl Truth {
+    /// The weakest of the answers. It asks for none after a no.
+    pub fn all(answers: impl IntoIterator<Item = Self>) -> Self {
+        let weaker = |weakest: Self, answer| Some(weakest.min(answer)).filter(|it| !it.is_no());
+        let weakest = answers.into_iter().try_fold(Self::Yes, weaker);
+        weakest.unwrap_or(Self::No)
+    }
+
     pub fn is_yes(self) -> bool {
         self == Self::Yes
     }
@@ -76,11 +85,13 @@ impl Condition {
             formula: Formula::True,
             is_negated: !value,
             size: 1,
+            topics: 0,
         }
     }
 
     pub fn atom(atom: Atom) -> Self {
         Self {
+            topics: atom.topic(),
             formula: Formula::Atom(Rc::new(atom)),
             is_negated: false,
             size: 1,
@@ -118,14 +129,15 @@ impl Condition {
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts = SmallVec::<[Self; 4]>::new();
-        let mut size = 1;
+        let mut parts = SmallVec::<[Self; 8]>::new();
+        let (mut size, mut topics) = (1, 0);
         for condition in conditions {
             match condition.as_constant() {
                 Some(true) => {}
                 Some(false) => return condition,
                 None => {
                     size = SIZE_LIMIT.min(size + condition.size);
+                    topics |= condition.topics;
                     parts.push(condition);
                 }
             }
@@ -140,6 +152,7 @@ impl Condition {
             formula: Formula::All(parts[..].into()),
             is_negated: false,
             size,
+            topics,
         }
     }
 
@@ -149,6 +162,11 @@ impl Condition {
 
     pub fn as_constant(&self) -> Option<bool> {
         matches!(self.formula, Formula::True).then_some(!self.is_negated)
+    }
+
+    /// Whether some part of it was past the size bound.
+    pub fn is_too_large(&self) -> bool {
+        self.topics & Atom::TOO_LARGE_TOPIC != 0
     }
 
     /// Whether some build that fits `world` makes the condition true.
@@ -167,8 +185,10 @@ impl Condition {
             },
             Formula::All(parts) => {
                 let answers = parts.iter().map(|part| part.can_be(wanted, world));
-                let answer = if wanted { answers.min() } else { answers.max() };
-                answer.unwrap_or(Truth::Unknown)
+                match wanted {
+                    true => Truth::all(answers),
+                    false => !Truth::all(answers.map(Truth::not)),
+                }
             }
         }
     }
@@ -186,9 +206,13 @@ impl Condition {
                 .iter()
                 .any(|&it| one.decides(it, two).is_some())
         };
-        self.has_atom(&mut |one, _| {
-            other.has_atom(&mut |two, _| settles(one, two) || settles(two, one))
-        })
+        match (&self.formula, &other.formula) {
+            _ if self.topics & other.topics == 0 => false,
+            (Formula::All(parts), _) => parts.iter().any(|part| part.bears_on(other)),
+            (_, Formula::All(parts)) => parts.iter().any(|part| self.bears_on(part)),
+            (Formula::Atom(one), Formula::Atom(two)) => settles(one, two) || settles(two, one),
+            _ => false,
+        }
     }
 
     fn has_atom_towards(&self, wanted: bool, matches: &mut dyn FnMut(&Atom, bool) -> bool) -> bool {

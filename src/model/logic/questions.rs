@@ -37,8 +37,7 @@ const COMPILER_WORDS: &[&str] = &["compiler", "vendor", "toolchain", "gcc", "cla
 impl Guard {
     /// Whether some build that fits `world` reaches the statement.
     pub fn can_hold(&self, world: impl Fn(&Atom) -> Verdict) -> Truth {
-        let answers = self.branches().map(|b| b.condition().can_hold(&world));
-        answers.min().unwrap_or(Truth::Yes)
+        Truth::all(self.branches().map(|it| it.condition().can_hold(&world)))
     }
 
     /// Whether `matches` accepts an atom of some enclosing branch or early return. It also gets
@@ -97,7 +96,7 @@ impl Guard {
                     verdict => verdict,
                 })
         };
-        self.branches().map(answer).min().unwrap_or(Truth::Yes)
+        Truth::all(self.branches().map(answer))
     }
 
     /// Whether any build reaches the statement.

@@ -18,77 +18,95 @@ pub enum Solution {
 
 enum Progress<'a> {
     Settled(bool),
-    /// An undecided atom, and the value that would help.
-    Needs(&'a Rc<Atom>, bool),
+    /// An undecided atom with its topic, and the value that would help.
+    Needs(&'a Rc<Atom>, u32, bool),
+}
+
+struct Decision<'a> {
+    atom: &'a Rc<Atom>,
+    topic: u32,
+    value: bool,
+}
+
+struct Search<'a> {
+    decisions: Vec<Decision<'a>>,
+    /// Those of all decisions.
+    topics: u32,
+    steps_left: u32,
 }
 
 /// Put the conditions that are likeliest to clash first.
 pub fn solve(conditions: &[Condition]) -> Solution {
-    let mut decisions = Vec::new();
-    let mut steps_left = STEP_LIMIT;
-    let is_found = search(conditions, &mut decisions, &mut steps_left);
     // Two formulas that were too large need not be the same, so they settle nothing.
-    let is_vague = || {
-        let mut too_large = |atom: &Atom, _| *atom == Atom::TooLarge;
-        conditions.iter().any(|each| each.has_atom(&mut too_large))
+    if conditions.iter().any(Condition::is_too_large) {
+        return Solution::Unknown;
+    }
+    let mut search = Search {
+        decisions: Vec::new(),
+        topics: 0,
+        steps_left: STEP_LIMIT,
     };
+    let is_found = search.satisfies(conditions);
+    let decisions = search.decisions.iter();
     match is_found {
-        _ if steps_left == 0 || is_vague() => Solution::Unknown,
-        true => Solution::Found(decisions),
+        _ if search.steps_left == 0 => Solution::Unknown,
+        true => Solution::Found(decisions.map(|it| (it.atom.clone(), it.value)).collect()),
         false => Solution::Impossible,
     }
 }
 
-fn search(all: &[Condition], decisions: &mut Vec<(Rc<Atom>, bool)>, steps_left: &mut u32) -> bool {
-    let (atom, helpful) = match conjunction(all, true, decisions) {
-        Progress::Settled(holds) => return holds,
-        Progress::Needs(atom, helpful) => (atom, helpful),
-    };
-    for value in [helpful, !helpful] {
-        if *steps_left == 0 {
-            break;
+impl<'a> Search<'a> {
+    fn satisfies(&mut self, all: &'a [Condition]) -> bool {
+        let (atom, topic, helpful) = match self.conjunction(all, true) {
+            Progress::Settled(holds) => return holds,
+            Progress::Needs(atom, topic, helpful) => (atom, topic, helpful),
+        };
+        let earlier_topics = self.topics;
+        self.topics |= topic;
+        for value in [helpful, !helpful] {
+            if self.steps_left == 0 {
+                break;
+            }
+            self.steps_left -= 1;
+            self.decisions.push(Decision { atom, topic, value });
+            if self.satisfies(all) {
+                return true;
+            }
+            self.decisions.pop();
         }
-        *steps_left -= 1;
-        decisions.push((atom.clone(), value));
-        if search(all, decisions, steps_left) {
-            return true;
-        }
-        decisions.pop();
+        self.topics = earlier_topics;
+        false
     }
-    false
-}
 
-/// Whether the conjunction of `parts` has the value `wanted`.
-fn conjunction<'a>(
-    parts: &'a [Condition],
-    wanted: bool,
-    known: &[(Rc<Atom>, bool)],
-) -> Progress<'a> {
-    let mut first_open = None;
-    for part in parts {
-        match evaluate(part, wanted, known) {
-            Progress::Settled(fits) if fits != wanted => return Progress::Settled(fits),
-            Progress::Settled(_) => {}
-            open => first_open = first_open.or(Some(open)),
+    /// Whether the conjunction of `parts` has the value `wanted`.
+    fn conjunction(&self, parts: &'a [Condition], wanted: bool) -> Progress<'a> {
+        let mut first_open = None;
+        for part in parts {
+            // What no decision touches is open, and only the first that is open matters.
+            if first_open.is_some() && part.topics != 0 && part.topics & self.topics == 0 {
+                continue;
+            }
+            match self.evaluate(part, wanted) {
+                Progress::Settled(fits) if fits != wanted => return Progress::Settled(fits),
+                Progress::Settled(_) => {}
+                open => first_open = first_open.or(Some(open)),
+            }
         }
+        first_open.unwrap_or(Progress::Settled(wanted))
     }
-    first_open.unwrap_or(Progress::Settled(wanted))
-}
 
-fn evaluate<'a>(
-    condition: &'a Condition,
-    wanted: bool,
-    known: &[(Rc<Atom>, bool)],
-) -> Progress<'a> {
-    let wanted = wanted != condition.is_negated;
-    match &condition.formula {
-        Formula::True => Progress::Settled(wanted),
-        Formula::All(parts) => conjunction(parts, wanted, known),
-        Formula::Atom(atom) => known
-            .iter()
-            .find_map(|(decided, value)| decided.decides(*value, atom))
-            .map_or(Progress::Needs(atom, wanted), |value| {
-                Progress::Settled(value == wanted)
-            }),
+    fn evaluate(&self, condition: &'a Condition, wanted: bool) -> Progress<'a> {
+        let (wanted, topic) = (wanted != condition.is_negated, condition.topics);
+        match &condition.formula {
+            Formula::True => Progress::Settled(wanted),
+            Formula::All(parts) => self.conjunction(parts, wanted),
+            Formula::Atom(atom) => {
+                let mut related = self.decisions.iter().filter(|it| it.topic == topic);
+                match related.find_map(|it| it.atom.decides(it.value, atom)) {
+                    Some(value) => Progress::Settled(value == wanted),
+                    None => Progress::Needs(atom, topic, wanted),
+                }
+            }
+        }
     }
 }

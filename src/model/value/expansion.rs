@@ -60,12 +60,29 @@ impl Value {
     /// Every word that may appear when the value is read under `guard`, in order, each with the
     /// guard under which it does.
     pub fn words(&self, guard: &Guard, separators: Separators) -> Vec<Word> {
-        let mut expansion = Expansion::new(separators);
-        expansion.walk_whole(self, guard);
-        if expansion.is_overfull && separators == Separators::None {
-            return self.forgotten().words(guard, separators);
+        let mut words = Vec::new();
+        self.add_words(guard, separators, &mut words);
+        words
+    }
+
+    /// Like [`Self::words`], for the end of a list.
+    pub fn add_words(&self, guard: &Guard, separators: Separators, words: &mut Vec<Word>) {
+        if separators == Separators::Semicolons
+            && !self.is_list()
+            && (1..=WORD_WEIGHT_LIMIT).contains(&self.weight())
+            && let Some(word) = self.only_word(guard)
+        {
+            return words.push(word);
         }
-        expansion.finished
+        let earlier = words.len();
+        let mut expansion = Expansion::new(separators);
+        expansion.finished = std::mem::take(words);
+        expansion.walk_whole(self, guard);
+        *words = expansion.finished;
+        if expansion.is_overfull && separators == Separators::None {
+            words.truncate(earlier);
+            self.forgotten().add_words(guard, separators, words);
+        }
     }
 
     /// Each whole text that the value may have under `guard`, the empty one too, unless there are
@@ -77,6 +94,30 @@ impl Value {
         (!expansion.is_overfull).then(|| open.into_vec())
     }
 
+    /// The whole value, if it holds no choice at all.
+    fn only_word(&self, guard: &Guard) -> Option<Word> {
+        if let Some(piece) = self.as_piece() {
+            return Some(Word::of(piece.clone(), guard));
+        }
+        (self.variety() == 1).then(|| {
+            let mut word = Word::empty(guard);
+            word.pieces.reserve_exact(self.piece_count());
+            self.find_piece(&mut |piece| {
+                word.pieces.push(piece.clone());
+                false
+            });
+            word
+        })
+    }
+
+    /// For a value without choices.
+    fn piece_count(&self) -> usize {
+        match self.kind() {
+            Some(Kind::Sequence(parts)) => parts.iter().map(Self::piece_count).sum(),
+            kind => usize::from(kind.is_some()),
+        }
+    }
+
     fn few_alternatives(&self, guard: &Guard) -> Option<Vec<Word>> {
         let value = self.under(guard);
         (value.variety() <= VARIETY_LIMIT).then(|| value.alternatives(guard))?
@@ -84,8 +125,8 @@ impl Value {
 
     /// The value under `guard`, if no choice remains.
     pub fn single(&self, guard: &Guard) -> Option<Word> {
-        if let Some(piece) = self.under(guard).as_piece() {
-            return Some(Word::of(piece.clone(), guard));
+        if let Some(word) = self.under(guard).only_word(guard) {
+            return Some(word);
         }
         let mut alternatives = self.few_alternatives(guard)?;
         alternatives.pop().filter(|_| alternatives.is_empty())
@@ -93,8 +134,16 @@ impl Value {
 
     /// The text under `guard`, if it is known and the same in every build.
     pub fn text(&self, guard: &Guard) -> Option<String> {
-        if let Some(piece) = self.under(guard).as_piece() {
-            return (piece.kind != PieceKind::Unknown).then(|| piece.text.to_string());
+        let value = self.under(guard);
+        if value.variety() == 1 {
+            return (!value.has_unknown()).then(|| {
+                let mut text = String::with_capacity(32 * value.weight().min(4) as usize);
+                value.find_piece(&mut |piece| {
+                    text.push_str(&piece.text);
+                    false
+                });
+                text
+            });
         }
         let alternatives = self.few_alternatives(guard)?;
         let (first, others) = alternatives.split_first()?;
@@ -107,8 +156,8 @@ impl Value {
 
     /// The condition under which the value passes `test`, which judges one alternative.
     pub fn condition(&self, guard: &Guard, mut test: impl FnMut(&Word) -> Condition) -> Condition {
-        if let Some(piece) = self.as_piece() {
-            return test(&Word::of(piece.clone(), guard));
+        if let Some(word) = self.only_word(guard) {
+            return test(&word);
         }
         let Some(alternatives) = self.alternatives(guard) else {
             return Condition::atom(Atom::TooLarge);

@@ -116,8 +116,7 @@ impl Value {
     }
 
     fn ends(&self) -> [Ends; 2] {
-        let empty = [Ends(Ends::NOTHING); 2];
-        self.0.as_ref().map_or(empty, |node| node.ends)
+        self.0.as_ref().map_or(Ends::EMPTY, |node| node.ends)
     }
 }
 
@@ -131,26 +130,30 @@ impl Ends {
     const SEMICOLON: u8 = 4;
     const OTHER: u8 = 8;
 
-    /// At the start and at the end.
-    pub(super) fn of(kind: &Kind) -> [Self; 2] {
-        match kind {
-            Kind::Piece(piece) => {
-                let bytes = piece.text.as_bytes();
-                [bytes.first(), bytes.last()].map(|byte| match byte {
-                    _ if piece.kind == PieceKind::Unknown => Self(Self::OTHER),
-                    Some(b';') => Self(Self::SEMICOLON),
-                    Some(byte) if byte.is_ascii_whitespace() => Self(Self::BLANK),
-                    _ => Self(Self::OTHER),
-                })
-            }
-            Kind::Sequence(parts) => [
-                Self::of_row(parts.iter().map(|part| part.ends()[0])),
-                Self::of_row(parts.iter().rev().map(|part| part.ends()[1])),
-            ],
-            Kind::Choice {
-                then, otherwise, ..
-            } => [0, 1].map(|end| Self(then.ends()[end].0 | otherwise.ends()[end].0)),
-        }
+    /// These pairs are for the start and the end.
+    pub(super) const EMPTY: [Self; 2] = [Self(Self::NOTHING); 2];
+
+    #[inline]
+    pub(super) fn of_piece(piece: &Piece) -> [Self; 2] {
+        let of_byte = |byte: Option<&u8>| match byte {
+            _ if piece.kind == PieceKind::Unknown => Self(Self::OTHER),
+            Some(b';') => Self(Self::SEMICOLON),
+            Some(byte) if byte.is_ascii_whitespace() => Self(Self::BLANK),
+            _ => Self(Self::OTHER),
+        };
+        let bytes = piece.text.as_bytes();
+        [of_byte(bytes.first()), of_byte(bytes.last())]
+    }
+
+    pub(super) fn of_sequence(parts: &[Value]) -> [Self; 2] {
+        [
+            Self::of_row(parts.iter().map(|part| part.ends()[0])),
+            Self::of_row(parts.iter().rev().map(|part| part.ends()[1])),
+        ]
+    }
+
+    pub(super) fn of_choice(then: &Value, otherwise: &Value) -> [Self; 2] {
+        [0, 1].map(|end| Self(then.ends()[end].0 | otherwise.ends()[end].0))
     }
 
     /// A part that may be empty lets the next one show.

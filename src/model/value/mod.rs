@@ -15,7 +15,7 @@ use crate::source::Span;
 
 /// A value heavier than this becomes unknown. A piece weighs 1, and 1 more for each 32 bytes.
 const WEIGHT_LIMIT: u32 = 20_000;
-const DEPTH_LIMIT: u32 = 400;
+const DEPTH_LIMIT: u16 = 400;
 /// Older alternatives of a variable are forgotten once they weigh this much more than a new one.
 const HISTORY_LIMIT: u32 = 2_000;
 
@@ -27,9 +27,13 @@ pub struct Value(Option<Rc<Node>>);
 struct Node {
     kind: Kind,
     weight: u32,
-    depth: u32,
     variety: u32,
+    depth: u16,
     ends: [lists::Ends; 2],
+    /// Whether a known piece of some alternative holds a semicolon.
+    is_list: bool,
+    /// Whether some alternative has an unknown piece.
+    has_unknown: bool,
 }
 
 #[derive(Debug)]
@@ -41,6 +45,30 @@ enum Kind {
         then: Value,
         otherwise: Value,
     },
+}
+
+impl Node {
+    /// Sums up the parts. The kind and the ends are left to fill in.
+    #[inline]
+    fn around(parts: &[Value]) -> Self {
+        let mut node = Self {
+            kind: Kind::Sequence(Vec::new()),
+            weight: 1,
+            variety: 1,
+            depth: 1,
+            ends: lists::Ends::EMPTY,
+            is_list: false,
+            has_unknown: false,
+        };
+        for part in parts.iter().filter_map(|part| part.0.as_deref()) {
+            node.weight = node.weight.saturating_add(part.weight);
+            node.variety = node.variety.saturating_mul(part.variety);
+            node.depth = node.depth.max(part.depth + 1);
+            node.is_list |= part.is_list;
+            node.has_unknown |= part.has_unknown;
+        }
+        node
+    }
 }
 
 impl Value {
@@ -70,9 +98,29 @@ impl Value {
             return first;
         };
         let mut all = Vec::with_capacity(expected.max(4));
-        all.extend([first, second]);
-        all.extend(parts.filter(|part| !part.is_empty()));
-        Self::node(Kind::Sequence(all))
+        all.push(first);
+        all.push(second);
+        parts
+            .filter(|part| !part.is_empty())
+            .for_each(|part| all.push(part));
+        Self::sequence(all)
+    }
+
+    /// Like [`Self::join`], without a copy of the parts.
+    pub fn join_all(mut parts: Vec<Self>) -> Self {
+        parts.retain(|part| !part.is_empty());
+        match parts.len() {
+            0 | 1 => parts.pop().unwrap_or_default(),
+            _ => Self::sequence(parts),
+        }
+    }
+
+    /// Two parts or more, of which none is empty.
+    fn sequence(parts: Vec<Self>) -> Self {
+        let mut node = Node::around(&parts);
+        node.ends = lists::Ends::of_sequence(&parts);
+        node.kind = Kind::Sequence(parts);
+        Self::bounded(node)
     }
 
     /// `then` in the builds that reach `guard`, and `otherwise` in the rest.
@@ -80,42 +128,24 @@ impl Value {
         if guard.is_always() || then.is(&otherwise) {
             return then;
         }
-        Self::node(Kind::Choice {
+        let sides = [then, otherwise];
+        let mut node = Node::around(&sides);
+        let [then, otherwise] = sides;
+        node.variety = then.variety().saturating_add(otherwise.variety());
+        node.ends = lists::Ends::of_choice(&then, &otherwise);
+        node.kind = Kind::Choice {
             guard: guard.clone(),
             then,
             otherwise,
-        })
+        };
+        Self::bounded(node)
     }
 
     #[inline]
-    fn node(kind: Kind) -> Self {
-        let (mut weight, mut depth, mut variety) = (1u32, 1, 1u32);
-        let mut add = |part: &Self| {
-            if let Some(node) = &part.0 {
-                weight = weight.saturating_add(node.weight);
-                depth = depth.max(node.depth + 1);
-                variety = variety.saturating_mul(node.variety);
-            }
-        };
-        match &kind {
-            Kind::Piece(piece) => weight += (piece.text.len() / 32) as u32,
-            Kind::Sequence(parts) => parts.iter().for_each(add),
-            Kind::Choice {
-                then, otherwise, ..
-            } => {
-                add(then);
-                add(otherwise);
-                variety = then.variety().saturating_add(otherwise.variety());
-            }
-        }
-        let value = Self(Some(Rc::new(Node {
-            ends: lists::Ends::of(&kind),
-            kind,
-            weight,
-            depth,
-            variety,
-        })));
-        if depth > DEPTH_LIMIT || (depth > 1 && weight > WEIGHT_LIMIT) {
+    fn bounded(node: Node) -> Self {
+        let is_too_large = node.depth > DEPTH_LIMIT || node.weight > WEIGHT_LIMIT;
+        let value = Self(Some(Rc::new(node)));
+        if is_too_large {
             return value.forgotten();
         }
         value
@@ -156,6 +186,15 @@ impl Value {
         self.0.as_ref().map_or(1, |node| node.variety)
     }
 
+    /// Whether a known piece of some alternative holds a semicolon.
+    pub fn is_list(&self) -> bool {
+        self.0.as_ref().is_some_and(|node| node.is_list)
+    }
+
+    fn has_unknown(&self) -> bool {
+        self.0.as_ref().is_some_and(|node| node.has_unknown)
+    }
+
     /// The value, if it is a single piece.
     pub fn as_piece(&self) -> Option<&Piece> {
         match self.kind() {
@@ -182,10 +221,22 @@ impl Value {
         }
     }
 
+    /// Like [`Self::find_piece`], among the unknown pieces.
+    pub fn find_unknown(&self, matches: &mut dyn FnMut(&Piece) -> bool) -> Option<&Piece> {
+        match self.kind().filter(|_| self.has_unknown())? {
+            Kind::Piece(piece) => matches(piece).then_some(piece),
+            Kind::Sequence(parts) => parts.iter().find_map(|part| part.find_unknown(matches)),
+            Kind::Choice {
+                then, otherwise, ..
+            } => then
+                .find_unknown(matches)
+                .or_else(|| otherwise.find_unknown(matches)),
+        }
+    }
+
     /// Whether some alternative carries the unknown value of `name`, such as the user's `CFLAGS`.
     pub fn carries(&self, name: &str) -> bool {
-        let mut is_it = |piece: &Piece| piece.kind == PieceKind::Unknown && piece.text == name;
-        self.find_piece(&mut is_it).is_some()
+        self.find_unknown(&mut |piece| piece.text == name).is_some()
     }
 
     /// The value as read under `guard`: without the outer choices that the guard settles.
@@ -280,11 +331,21 @@ impl Value {
 }
 
 impl From<Piece> for Value {
+    #[inline]
     fn from(piece: Piece) -> Self {
         if piece.text.is_empty() && piece.kind != PieceKind::Unknown {
             return Self::default();
         }
-        Self::node(Kind::Piece(piece))
+        let has_unknown = piece.kind == PieceKind::Unknown;
+        Self(Some(Rc::new(Node {
+            weight: 1 + (piece.text.len() / 32) as u32,
+            variety: 1,
+            depth: 1,
+            ends: lists::Ends::of_piece(&piece),
+            is_list: !has_unknown && memchr::memchr(b';', piece.text.as_bytes()).is_some(),
+            has_unknown,
+            kind: Kind::Piece(piece),
+        })))
     }
 }
 

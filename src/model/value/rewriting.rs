@@ -1,56 +1,84 @@
 //! Takes values apart and changes their pieces, keeping their choices.
 
+use smallvec::SmallVec;
+
 use super::{Kind, Piece, PieceKind, Value};
 use crate::model::logic::Guard;
+use crate::text;
+
+type Parts = SmallVec<[Value; 8]>;
 
 impl Value {
-    /// The value with `change` applied to each piece of each alternative.
-    pub fn map_pieces(&self, change: &mut dyn FnMut(&Piece) -> Self) -> Self {
-        match self.kind() {
-            None => Self::default(),
-            Some(Kind::Piece(piece)) => change(piece),
-            Some(Kind::Sequence(parts)) => Self::join(parts.iter().map(|p| p.map_pieces(change))),
-            Some(Kind::Choice {
+    /// The value with each piece replaced for which `change` gives something. What holds no such
+    /// piece is shared with the result.
+    pub fn map_pieces(&self, change: &mut dyn FnMut(&Piece) -> Option<Self>) -> Self {
+        self.with_changes(change).unwrap_or_else(|| self.clone())
+    }
+
+    fn with_changes(&self, change: &mut dyn FnMut(&Piece) -> Option<Self>) -> Option<Self> {
+        match self.kind()? {
+            Kind::Piece(piece) => change(piece),
+            Kind::Sequence(parts) => {
+                let changed = |(at, part): (usize, &Self)| Some((at, part.with_changes(change)?));
+                let (at, first) = parts.iter().enumerate().find_map(changed)?;
+                let kept = parts[..at].iter().cloned();
+                let rest = parts[at + 1..].iter().map(|part| part.map_pieces(change));
+                Some(Self::join(kept.chain([first]).chain(rest)))
+            }
+            Kind::Choice {
                 guard,
                 then,
                 otherwise,
-            }) => Self::choice(guard, then.map_pieces(change), otherwise.map_pieces(change)),
+            } => match (then.with_changes(change), otherwise.with_changes(change)) {
+                (None, None) => None,
+                (new_then, new_otherwise) => Some(Self::choice(
+                    guard,
+                    new_then.unwrap_or_else(|| then.clone()),
+                    new_otherwise.unwrap_or_else(|| otherwise.clone()),
+                )),
+            },
         }
     }
 
     /// Splits a CMake list at the semicolons that every build has. A choice stays in one item,
     /// however many elements it holds.
-    pub fn for_each_item(&self, guard: &Guard, visit: &mut dyn FnMut(Self)) {
-        if self.as_piece().is_some_and(|piece| !piece.is_list()) {
-            return visit(self.clone());
+    #[inline]
+    pub fn for_each_item(&self, guard: &Guard, visit: &mut impl FnMut(Self)) {
+        if self.is_list() || self.variety() > 1 {
+            let mut open = Parts::new();
+            self.split_items(guard, &mut open, visit);
+            finish_item(&mut open, visit);
+        } else if !self.is_empty() {
+            visit(self.clone());
         }
-        let mut open = Vec::new();
-        self.split_items(guard, &mut open, visit);
-        finish_item(&mut open, visit);
     }
 
-    fn split_items(&self, guard: &Guard, open: &mut Vec<Self>, visit: &mut dyn FnMut(Self)) {
+    fn split_items(&self, guard: &Guard, open: &mut Parts, visit: &mut dyn FnMut(Self)) {
         let value = self.under(guard);
         match value.kind() {
             None => {}
-            Some(Kind::Piece(piece)) if piece.is_list() => {
+            Some(Kind::Piece(piece)) if value.is_list() => {
                 let mut start = 0;
-                for text in piece.text.split(';') {
+                for text in text::split(&piece.text, b';') {
                     if start > 0 {
                         finish_item(open, visit);
                     }
-                    open.push(piece.part(start..start + text.len()).into());
+                    if !text.is_empty() {
+                        open.push(piece.part(start..start + text.len()).into());
+                    }
                     start += text.len() + 1;
                 }
             }
+            Some(Kind::Piece(_)) => open.push(value.clone()),
             Some(Kind::Sequence(parts)) => {
                 for part in parts {
                     part.split_items(guard, open, visit);
                 }
             }
-            Some(_) => {
-                let first = value.find_piece(&mut |_| true);
-                if first.is_some_and(|piece| piece.is_list() && piece.text.starts_with(';')) {
+            Some(Kind::Choice { .. }) => {
+                let is_separator =
+                    |it: &Piece| it.kind != PieceKind::Unknown && it.text.starts_with(';');
+                if value.is_list() && value.find_piece(&mut |_| true).is_some_and(is_separator) {
                     finish_item(open, visit);
                 }
                 open.push(value.clone());
@@ -59,15 +87,10 @@ impl Value {
     }
 }
 
-impl Piece {
-    fn is_list(&self) -> bool {
-        self.kind != PieceKind::Unknown && self.text.bytes().any(|byte| byte == b';')
-    }
-}
-
-fn finish_item(open: &mut Vec<Value>, visit: &mut dyn FnMut(Value)) {
-    let item = Value::join(open.drain(..));
-    if !item.is_empty() {
-        visit(item);
+fn finish_item(open: &mut Parts, visit: &mut dyn FnMut(Value)) {
+    match open.len() {
+        0 => {}
+        1 => visit(open.swap_remove(0)),
+        _ => visit(Value::sequence(std::mem::take(open).into_vec())),
     }
 }

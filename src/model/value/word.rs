@@ -35,6 +35,7 @@ pub struct Word {
 }
 
 impl Piece {
+    #[inline]
     pub fn new(kind: PieceKind, text: &str, span: Span) -> Self {
         Self {
             kind,
@@ -84,8 +85,16 @@ impl Word {
     pub fn pattern(&self) -> Cow<'_, str> {
         match self.pieces.as_slice() {
             [piece] => piece.pattern().into(),
-            pieces => String::from_iter(pieces.iter().map(Piece::pattern)).into(),
+            pieces => {
+                let mut text = String::with_capacity(self.length());
+                pieces.iter().for_each(|it| text.push_str(it.pattern()));
+                text.into()
+            }
         }
+    }
+
+    fn length(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.pattern().len()).sum()
     }
 
     /// The text, if all of it is known.
@@ -96,7 +105,7 @@ impl Word {
 
     /// Whether the word is exactly `text`.
     pub fn is(&self, text: &str) -> bool {
-        self.pattern() == text
+        self.length() == text.len() && self.pattern() == text
     }
 
     pub fn part(&self, range: Range<usize>) -> Self {

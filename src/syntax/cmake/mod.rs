@@ -37,6 +37,8 @@ pub struct Command<'a> {
     /// In lower case, because command names ignore case.
     pub name: CompactString,
     pub name_span: Span,
+    /// Its place among the script's commands.
+    pub index: u32,
     /// From the name to the closing parenthesis.
     pub span: Span,
     pub arguments: Vec<Argument<'a>>,
@@ -106,8 +108,11 @@ impl<'a> Argument<'a> {
     }
 
     /// Visits every reference, inner ones first.
+    #[inline]
     pub fn for_each_reference<'s>(&'s self, visit: &mut impl FnMut(&'s Reference<'a>)) {
-        parts::for_each_reference(&self.parts, visit);
+        if !self.parts.is_empty() {
+            parts::for_each_reference(&self.parts, visit);
+        }
     }
 }
 

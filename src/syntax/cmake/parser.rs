@@ -160,6 +160,7 @@ impl<'a> Parser<'a> {
         lower.make_ascii_lowercase();
         self.script.commands.push(Command {
             name: lower,
+            index: self.script.commands.len() as u32,
             name_span: self.source.span(name),
             span: self.source.span(start..self.at),
             arguments: self.arguments.drain(..).collect(),

@@ -36,9 +36,8 @@ impl<'a> Model<'a> {
     pub fn body(&self, command: &Command) -> &'a [Command<'a>] {
         let inside = || {
             let commands = &self.shared.script(command.span.file)?.commands;
-            let index = commands.binary_search_by_key(&command.span, |it| it.span);
             match command.role {
-                Role::Open { end } => commands.get(index.ok()? + 1..end),
+                Role::Open { end } => commands.get(command.index as usize + 1..end),
                 _ => None,
             }
         };

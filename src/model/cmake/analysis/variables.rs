@@ -165,7 +165,7 @@ impl<'m, 'a> Variables<'m, 'a> {
 
     /// Whether CMake or a command of the project sets the variable.
     pub fn is_set(&self, name: &str) -> bool {
-        self.model.variables_set.contains_key(name)
+        self.model.variables.is_set(name)
             || self.model.names().get(name).may_be_set
             || is_standard(name)
             || self.is_result_of_project(name)
@@ -229,7 +229,7 @@ impl<'m, 'a> Variables<'m, 'a> {
     }
 
     pub fn is_read(&self, name: &str) -> bool {
-        self.model.variables_read.contains_key(name)
+        self.model.variables.is_read(name)
             || self.model.names().get(name).is_read
             || is_standard(name)
     }
@@ -246,7 +246,7 @@ impl<'m, 'a> Variables<'m, 'a> {
     /// The variables that the build sets, each with a place that does so. Those of loops and the
     /// parameters of routines are among them.
     pub fn definitions(&self) -> impl Iterator<Item = (&'m str, Span)> {
-        let assigned = self.model.variables_set.iter();
+        let assigned = self.model.variables.all_set();
         let bound = self.model.commands().flat_map(|command| {
             let arguments = command.arguments.as_slice();
             match command.name.as_str() {
@@ -256,9 +256,7 @@ impl<'m, 'a> Variables<'m, 'a> {
             }
         });
         let bound = bound.map(|argument| (argument.text, argument.span));
-        assigned
-            .map(|(name, span)| (name.as_str(), *span))
-            .chain(bound)
+        assigned.chain(bound)
     }
 
     /// The names that the build's packages would give their results, each with its `find_package`.

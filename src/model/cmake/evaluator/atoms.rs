@@ -136,9 +136,13 @@ fn tool_version(word: &Word) -> Option<(Tool, usize)> {
         .to_ascii_uppercase();
     let (stem, is_major) = match name.strip_suffix("_MAJOR") {
         Some(stem) => (stem, true),
-        None => (name.trim_end_matches("_STRING"), name.contains("_MAJOR_")),
+        None => (
+            name.strip_suffix("_STRING").unwrap_or(&name),
+            name.contains("_MAJOR_"),
+        ),
     };
-    let tool = match stem.strip_suffix("_VERSION")?.trim_end_matches("_MAJOR") {
+    let stem = stem.strip_suffix("_VERSION")?;
+    let tool = match stem.strip_suffix("_MAJOR").unwrap_or(stem) {
         "CMAKE" => Tool::CMake,
         "CUDA" | "CUDATOOLKIT" | "CMAKE_CUDA_COMPILER" => Tool::Cuda,
         "HIP" | "ROCM" => Tool::Rocm,
@@ -159,14 +163,14 @@ impl Evaluator<'_> {
     /// An unknown value that `name` gets from `source`. It is named after both, so that a test of
     /// it is still seen to be about the platform or a version.
     pub(super) fn derived(&mut self, name: &str, source: &Value, span: Span) -> Value {
-        let input = source.find_piece(&mut |piece| piece.kind == PieceKind::Unknown);
+        let input = source.find_unknown(&mut |_| true);
         let is_probe = |piece: &Piece| self.kind_of(piece, &|_| None).0 == InputKind::Probe;
         let origin = match input.is_some_and(is_probe) {
             true => Origin::Probe,
             false => Origin::Computed,
         };
         let name = match input.and_then(|piece| piece.text.rsplit(' ').next()) {
-            Some(input) => format_compact!("{name} from {input}"),
+            Some(input) => CompactString::from_iter([name, " from ", input]),
             None => name.into(),
         };
         self.inputs.add(&name, origin, span)

@@ -6,7 +6,7 @@ use super::Evaluator;
 use super::constants::constant_truth;
 use crate::model::cmake::knowledge::{self, Policy, StandardCommand};
 use crate::model::cmake::{Item, is_identifier};
-use crate::model::logic::{Atom, Comparison, Condition, InputKind, Test, Tool, Version};
+use crate::model::logic::{Comparison, Condition, InputKind, Test, Tool, Version};
 use crate::model::value::{PieceKind, Value};
 use crate::source::Span;
 use crate::syntax::NESTING_LIMIT;
@@ -70,9 +70,7 @@ impl Evaluator<'_> {
         };
         let mut rest = items;
         let condition = self.chain(&mut rest, 0).filter(|_| rest.is_empty());
-        let is_readable =
-            |condition: &Condition| !condition.has_atom(&mut |atom, _| *atom == Atom::TooLarge);
-        (condition.filter(is_readable))
+        (condition.filter(|it| !it.is_too_large()))
             .unwrap_or_else(|| self.as_written(first.origin.to(last.origin)))
     }
 

@@ -17,14 +17,17 @@ pub fn constant_truth(text: &str) -> Option<bool> {
 }
 
 fn number(text: &str) -> Option<f64> {
-    text.parse().ok().filter(|number: &f64| number.is_finite())
+    let may_be_one = text.starts_with(|it: char| it.is_ascii_digit() || "+-.".contains(it));
+    may_be_one
+        .then(|| text.parse().ok())?
+        .filter(|number: &f64| number.is_finite())
 }
 
 pub(super) fn comparison(operator: &str) -> Option<Comparison> {
-    match operator
-        .trim_start_matches("VERSION_")
-        .trim_start_matches("STR")
-    {
+    let plain = operator
+        .strip_prefix("VERSION_")
+        .or(operator.strip_prefix("STR"));
+    match plain.unwrap_or(operator) {
         "LESS" => Some(Comparison::Less),
         "LESS_EQUAL" => Some(Comparison::LessOrEqual),
         "EQUAL" => Some(Comparison::Equal),

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use compact_str::format_compact;
+use compact_str::{CompactString, format_compact};
 
 use super::flow::ExitKind;
 use super::{BUDGET_PER_COMMAND, DEPTH_LIMIT, Evaluator};
@@ -28,6 +28,8 @@ pub(super) struct Runs {
     is_running: bool,
     /// The guards under which it passed its `include_guard()`.
     guarded: Vec<Guard>,
+    /// For each of its commands, the index of the latest call.
+    pub latest_calls: Vec<Option<u32>>,
 }
 
 /// The path in the project that a word names, if it is known. A relative one starts from `folder`.
@@ -44,7 +46,10 @@ fn path_value(root: &str, path: &str, span: Span) -> Value {
     let root = Value::unknown(root, span);
     match path {
         "" => root,
-        _ => Value::join([root, Value::computed(&format_compact!("/{path}"), span)]),
+        _ => Value::join([
+            root,
+            Value::computed(&(CompactString::from("/") + path), span),
+        ]),
     }
 }
 
@@ -74,6 +79,7 @@ impl<'a> Evaluator<'a> {
         };
         let runs = self.runs.entry(file).or_default();
         if runs.count == 0 {
+            runs.latest_calls = vec![None; script.commands.len()];
             self.model.scripts.push((file, script));
             self.budget += BUDGET_PER_COMMAND * script.commands.len();
         }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::SmallVec;
+
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Stated};
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
@@ -51,7 +53,7 @@ impl<'a> Evaluator<'a> {
         let (outer, first_exit) = (self.guard.clone(), self.exits.len());
         let mut untaken = Some(outer.clone());
         let minimum = self.context.policies.minimum;
-        let mut minimums = Vec::new();
+        let mut minimums = SmallVec::<[_; 4]>::new();
         let (mut index, mut goes_on) = (range.start, false);
         while index < range.end
             && let Role::Branch { next } = script.commands[index].role
@@ -225,7 +227,8 @@ impl<'a> Evaluator<'a> {
             words.extend(unknown.single(&self.guard));
         }
         let (outer, first_exit) = (self.guard.clone(), self.exits.len());
-        let saved = self.variables.bind(name, None);
+        let id = self.variables.id(name);
+        let saved = self.variables.bind(id, None);
         let mut goes_on = true;
         for (round, word) in words.iter().enumerate() {
             if round > 0 && self.is_over_budget() {
@@ -243,7 +246,7 @@ impl<'a> Evaluator<'a> {
                 value = self.derived(name, &value, call.span());
             }
             let is_certain = self.guard.is(&before);
-            self.variables.bind(name, Some(Some(value)));
+            self.variables.bind(id, Some(Some(value)));
             let is_finished = self.run(script, body.clone());
             let has = |kind| {
                 self.exits[round_exit..]
@@ -260,7 +263,7 @@ impl<'a> Evaluator<'a> {
             self.drop_exits(round_exit, ExitKind::Failure);
             self.resume(before, round_exit);
         }
-        self.variables.bind(name, saved);
+        self.variables.bind(id, saved);
         self.drop_exits(first_exit, ExitKind::Break);
         self.resume(outer, first_exit);
         goes_on

@@ -33,10 +33,10 @@ pub use usage::is_flags_variable;
 use super::knowledge::StandardCommand;
 use super::tree::{Scripts, is_directory_list};
 use super::{Call, Context, Model, Policies};
-use crate::model::facts::{self, Facts};
+use crate::model::facts::Facts;
 use crate::model::logic::Guard;
 use crate::project::Project;
-use crate::source::{FileId, Span};
+use crate::source::FileId;
 use crate::syntax::cmake::Command;
 
 /// Work that any build may do. A call costs 1, and more when its arguments are large.
@@ -59,7 +59,6 @@ struct Evaluator<'a> {
     /// The early exits inside the blocks that are still open.
     exits: Vec<flow::Exit>,
     runs: FxHashMap<FileId, files::Runs>,
-    command_runs: FxHashMap<Span, u32>,
     /// The indices in `facts.assignments` of those to each flags variable.
     flag_assignments: FxHashMap<CompactString, Vec<usize>>,
     saved_policies: Vec<Policies>,
@@ -96,8 +95,7 @@ pub(super) fn evaluate<'a>(
             templates: Vec::new(),
             failures: Vec::new(),
             opaque_calls: Vec::new(),
-            variables_set: FxHashMap::default(),
-            variables_read: FxHashMap::default(),
+            variables: Default::default(),
             calls_by_name: FxHashMap::default(),
             targets_by_name: FxHashMap::default(),
             known_variables: Default::default(),
@@ -118,7 +116,6 @@ pub(super) fn evaluate<'a>(
         routines: routines::Routines::default(),
         exits: Vec::new(),
         runs: FxHashMap::default(),
-        command_runs: FxHashMap::default(),
         flag_assignments: FxHashMap::default(),
         saved_policies: Vec::new(),
         package_prefixes: FxHashSet::default(),
@@ -132,6 +129,7 @@ pub(super) fn evaluate<'a>(
     evaluator.run_uncalled_routines();
     evaluator.use_unread_variables();
     evaluator.use_pkg_config_fields(entry);
+    evaluator.model.variables = evaluator.variables.uses;
     (evaluator.model, evaluator.facts)
 }
 
@@ -146,33 +144,34 @@ impl<'a> Evaluator<'a> {
 
     /// Expands a command's arguments and adds its call to the model.
     fn record(&mut self, command: &'a Command<'a>) -> Rc<Call<'a>> {
-        let values: Box<[_]> = command.arguments.iter().map(|a| self.expand(a)).collect();
+        let index = self.model.calls.len();
+        let runs = self.runs.entry(command.span.file).or_default();
+        let earlier = runs.latest_calls[command.index as usize].replace(index as u32);
+        let earlier = earlier.map(|at| self.model.calls[at as usize].clone());
+        let mut values = Vec::with_capacity(command.arguments.len());
+        for (at, argument) in command.arguments.iter().enumerate() {
+            values.push(match &earlier {
+                Some(call) if argument.parts.is_empty() => call.values[at].clone(),
+                _ => self.expand(argument),
+            });
+        }
         let weight: usize = values.iter().map(|value| value.weight() as usize).sum();
         self.work += 1 + weight / 16;
-        let runs = self.command_runs.entry(command.span).or_default();
-        *runs += 1;
         let call = Rc::new(Call {
-            earlier_runs: *runs - 1,
-            index: self.model.calls.len(),
+            earlier_runs: earlier.map_or(0, |call| call.earlier_runs + 1),
+            index,
             command,
-            values,
+            values: values.into(),
             guard: self.guard.clone(),
             context: self.context.clone(),
             is_project_routine: self.routines.answers(&command.name),
-
             items: OnceCell::new(),
         });
         self.model.calls.push(call.clone());
         if !call.is_project_routine {
             let calls = self.model.calls_by_name.entry(&command.name).or_default();
-            calls.push(call.clone());
+            calls.push(index as u32);
         }
-        let source = self.project.source_of(command.span);
-        self.facts.commands.push(facts::Command {
-            name: source.slice(command.name_span).into(),
-            span: command.name_span,
-            guard: self.guard.clone(),
-        });
         call
     }
 

@@ -2,6 +2,7 @@
 
 use super::atoms::Origin;
 use super::constants::constant_truth;
+use super::scopes::Variable;
 use super::{Evaluator, is_flags_variable};
 use crate::model::cmake::{Call, Item, is_identifier};
 use crate::model::facts::{AssignmentKind, UserOption};
@@ -58,7 +59,7 @@ impl Evaluator<'_> {
             return;
         }
         // Whether a normal variable of the same name wins depends on a policy.
-        let is_on = match self.variables.has_normal(text) {
+        let is_on = match self.variables.find(text).is_some_and(Variable::is_normal) {
             true => Truth::Unknown,
             false => self.is_on_by_default(&default),
         };
@@ -89,7 +90,7 @@ impl Evaluator<'_> {
 
     /// Whether every build that gets here has the cache entry already.
     fn is_cached(&self, name: &str) -> bool {
-        let entry = self.variables.cache.get(name);
+        let entry = self.variables.find(name).and_then(|it| it.cached.as_ref());
         let entry = entry.map(|entry| self.inputs.without_default(entry.under(&self.guard)));
         let is_set = |entry: &Value| !entry.is_empty() && entry.single(&self.guard).is_some();
         entry.is_some_and(is_set)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use compact_str::{CompactString, format_compact};
+use compact_str::{CompactString, ToCompactString, format_compact};
 use rustc_hash::FxHashMap;
 
 use super::flow::ExitKind;
@@ -140,7 +140,8 @@ impl<'a> Evaluator<'a> {
             let outer_call = std::mem::replace(&mut self.routines.function_call, call.cloned());
             self.variables.push_scope(&outer);
             for (name, value) in arguments {
-                self.variables.bind(&name, Some(Some(value)));
+                let id = self.variables.id(&name);
+                self.variables.bind(id, Some(Some(value)));
             }
             goes_on = self.run(script, body);
             self.variables.pop_scope();
@@ -267,7 +268,7 @@ fn arguments(definition: &Call, call: Option<&Call>) -> Vec<(CompactString, Valu
         .iter()
         .all(|item| item.is_quoted || item.text().is_some())
     {
-        true => Value::computed(&format_compact!("{}", items.len()), span),
+        true => Value::computed(&items.len().to_compact_string(), span),
         false => Value::unknown("ARGC", span),
     };
     let value = |index: usize| items.get(index).map(|item| item.value.clone());

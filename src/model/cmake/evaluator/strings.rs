@@ -15,19 +15,22 @@ fn concatenated(items: &[Item]) -> Value {
 
 fn map_text(value: &Value, change: impl Fn(&str) -> String) -> Value {
     value.map_pieces(&mut |piece| match change(&piece.text) {
-        text if piece.kind == PieceKind::Unknown || text == piece.text => piece.clone().into(),
-        text => Value::computed(&text, piece.span),
+        text if piece.kind == PieceKind::Unknown || text == piece.text => None,
+        text => Some(Value::computed(&text, piece.span)),
     })
 }
 
 /// The text around each replacement keeps the place where it was written.
 pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Value {
     value.map_pieces(&mut |piece| {
-        if piece.kind == PieceKind::Unknown || old.is_empty() {
-            return piece.clone().into();
+        if piece.kind == PieceKind::Unknown || old.is_empty() || !piece.text.contains(old) {
+            return None;
+        }
+        if piece.text == old && new.len() < LENGTH_LIMIT {
+            return Some(Value::computed(new, piece.span));
         }
         if piece.text.matches(old).count() * (1 + new.len()) > LENGTH_LIMIT {
-            return Value::unknown("", piece.span);
+            return Some(Value::unknown("", piece.span));
         }
         let mut start = 0;
         let kept = piece.text.split(old).map(|text| {
@@ -35,7 +38,7 @@ pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Value {
             start += text.len() + old.len();
             Value::from(part)
         });
-        joined(kept, new, piece.span)
+        Some(joined(kept, new, piece.span))
     })
 }
 
@@ -47,15 +50,18 @@ pub(super) fn without_words(
     let is_removed = |word: &str| !word.is_empty() && is_removed(word);
     value.map_pieces(&mut |piece: &Piece| {
         if piece.kind == PieceKind::Unknown || !piece.text.split(separators).any(is_removed) {
-            return piece.clone().into();
+            return None;
         }
         let mut end = 0;
-        Value::join(piece.text.split_inclusive(separators).map(|text| {
-            let removed = Some(text.trim_end_matches(separators)).filter(|word| is_removed(word));
-            let start = end + removed.map_or(0, str::len);
-            end += text.len();
-            piece.part(start..end).into()
-        }))
+        Some(Value::join(piece.text.split_inclusive(separators).map(
+            |text| {
+                let removed =
+                    Some(text.trim_end_matches(separators)).filter(|word| is_removed(word));
+                let start = end + removed.map_or(0, str::len);
+                end += text.len();
+                piece.part(start..end).into()
+            },
+        )))
     })
 }
 

@@ -8,10 +8,10 @@ use crate::model::cmake::{Call, Item, Target, TargetKind};
 impl<'a> Evaluator<'a> {
     pub(super) fn add_target(&mut self, command: &str, call: &Rc<Call<'a>>) {
         let has = |keyword| call.items_from(1).iter().take(3).any(|it| it.is(keyword));
-        let kind = match command
-            .trim_start_matches("cuda_")
-            .trim_start_matches("hip_")
-        {
+        let plain = command
+            .strip_prefix("cuda_")
+            .or(command.strip_prefix("hip_"));
+        let kind = match plain.unwrap_or(command) {
             "add_library" | "add_executable" if has("IMPORTED") => TargetKind::Imported,
             "add_library" | "add_executable" if has("ALIAS") => TargetKind::Alias,
             "add_library" if has("INTERFACE") => TargetKind::Interface,

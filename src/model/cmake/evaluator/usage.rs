@@ -46,7 +46,7 @@ pub fn is_flags_variable(name: &str) -> bool {
 }
 
 fn content_of_property(name: &str) -> Option<Content> {
-    let name = name.trim_start_matches("INTERFACE_");
+    let name = name.strip_prefix("INTERFACE_").unwrap_or(name);
     let is_among = |names: &[&str]| names.iter().any(|known| name.starts_with(known));
     if is_among(&[
         "COMPILE_FLAGS",
@@ -121,8 +121,11 @@ impl Evaluator<'_> {
     }
 
     fn use_items(&mut self, items: &[Item], content: Content, usage: Usage) {
-        let words = |item: &Item| item.value.words(&self.guard, Separators::Both);
-        let words: Vec<_> = items.iter().flat_map(words).collect();
+        let mut words = Vec::with_capacity(items.len());
+        for item in items {
+            item.value
+                .add_words(&self.guard, Separators::Both, &mut words);
+        }
         self.use_words(words, content, usage);
     }
 
@@ -131,15 +134,17 @@ impl Evaluator<'_> {
         let mut words = self.resolve_generator_expressions(words);
         words.retain(|(word, _)| !KEYWORDS.contains(&word.pattern().as_ref()));
         let default_language = usage.language;
-        for run in words.chunk_by(|one, two| one.1 == two.1) {
-            usage.language = run[0].1.or(default_language);
-            let words: Vec<_> = run
-                .iter()
-                .map(|(word, _)| as_given(word, content))
-                .collect();
+        let mut run = Vec::with_capacity(words.len());
+        let mut words = words.into_iter().peekable();
+        while let Some(&(_, language)) = words.peek() {
+            usage.language = language.or(default_language);
+            run.clear();
+            while let Some((word, _)) = words.next_if(|it| it.1 == language) {
+                run.push(as_given(word, content));
+            }
             match content {
-                Content::Libraries => self.facts.add_link_items(&words, &usage),
-                _ => self.facts.add_command_line(&words, &usage),
+                Content::Libraries => self.facts.add_link_items(&run, &usage),
+                _ => self.facts.add_command_line(&run, &usage),
             }
         }
     }
@@ -149,7 +154,7 @@ impl Evaluator<'_> {
         let is_outermost = self.variables.is_outermost();
         let value = |name: &str| match is_outermost {
             true => self.variables.get(name),
-            false => self.variables.local(name),
+            false => self.variables.find(name)?.local_to(self.variables.top()),
         };
         let names = self.flag_assignments.keys();
         let mut changed: Vec<_> = names
@@ -168,10 +173,10 @@ impl Evaluator<'_> {
                     false
                 });
             }
-            let is_inherited = |piece: &Piece| inherited.contains(&piece.span);
-            let own = value.map_pieces(&mut |piece| match is_inherited(piece) {
-                true if piece.kind == PieceKind::Written => Value::computed(" ", piece.span),
-                _ => piece.clone().into(),
+            let own = value.map_pieces(&mut |piece| {
+                let is_inherited =
+                    piece.kind == PieceKind::Written && inherited.contains(&piece.span);
+                is_inherited.then(|| Value::computed(" ", piece.span))
             });
             let words = own.words(&self.guard, Separators::Both);
             let statements: Vec<_> = words.iter().map(|w| self.statement_of(&name, w)).collect();
@@ -203,9 +208,7 @@ impl Evaluator<'_> {
             let assignment = &self.facts.assignments[index];
             let name = assignment.name.as_str();
             let is_for_probe = name.starts_with("CMAKE_REQUIRED_");
-            if is_flags_variable(name)
-                || self.model.variables_read.contains_key(name) && !is_for_probe
-            {
+            if is_flags_variable(name) || self.variables.uses.is_read(name) && !is_for_probe {
                 continue;
             }
             let upper = assignment.name.to_ascii_uppercase();
@@ -241,12 +244,11 @@ impl Evaluator<'_> {
 }
 
 /// The word as the compiler gets it.
-fn as_given(word: &Word, content: Content) -> Word {
+fn as_given(mut word: Word, content: Content) -> Word {
     let text = word.pattern();
     if text.starts_with("SHELL:") {
         return word.part("SHELL:".len()..text.len());
     }
-    let mut word = word.clone();
     if content == Content::Definitions && !text.starts_with(['-', '\x01']) {
         let flag = Piece::new(PieceKind::Computed, "-D", word.pieces[0].span.before());
         word.pieces.insert(0, flag);

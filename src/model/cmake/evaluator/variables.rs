@@ -1,9 +1,11 @@
 //! References, assignments, `set` and `unset`.
 
 use compact_str::format_compact;
+use smallvec::SmallVec;
 
 use super::scopes::Binding;
 use super::{Evaluator, is_flags_variable};
+use crate::model::cmake::uses::Id;
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::{Assignment, AssignmentKind};
 use crate::model::value::{PieceKind, Value};
@@ -23,14 +25,21 @@ impl<'a> Evaluator<'a> {
     }
 
     fn expand_parts(&mut self, parts: &[Part]) -> Value {
-        Value::join(parts.iter().map(|part| match part {
+        match parts {
+            [only] => self.expand_part(only),
+            _ => Value::join_all(parts.iter().map(|part| self.expand_part(part)).collect()),
+        }
+    }
+
+    fn expand_part(&mut self, part: &Part) -> Value {
+        match part {
             Part::Text(text, span) => Value::written(text, *span),
             Part::Escape("\\;", span) => Value::computed(";", *span),
             Part::Escape(text, span) => Value::computed(text, *span),
             Part::Placeholder(name, span) => Value::unknown(name, *span),
             Part::Unclosed(span) => Value::unknown("", *span),
             Part::Reference(reference) => self.expand_reference(reference),
-        }))
+        }
     }
 
     fn expand_reference(&mut self, reference: &Reference) -> Value {
@@ -60,54 +69,56 @@ impl<'a> Evaluator<'a> {
 
     /// A variable that nothing has set is unknown, because the user or a package may supply it.
     pub(super) fn read(&mut self, name: &str, span: Span) -> Value {
-        if !self.model.variables_read.contains_key(name) {
-            self.model.variables_read.insert(name.into(), span);
-        }
+        let id = self.variables.id(name);
+        self.variables.uses.note_read(id);
         if let Some(path) = self.current_path(name, span) {
             return path;
         }
-        match self.variables.get(name) {
-            Some(value) if value.weight() > LIGHT_WEIGHT && self.is_over_budget() => {
-                Value::unknown("", span)
-            }
-            Some(value) => value.under(&self.guard).clone(),
-            None if self.variables.is_unset(name) => Value::default(),
+        match self.variables[id].value() {
+            Some(value) => self.as_seen(value, span),
+            None if self.variables[id].is_unset() => Value::default(),
             None => {
-                if !self.variables.expected.contains(name) {
-                    self.variables.expected.insert(name.into());
-                }
+                self.variables[id].is_expected = true;
                 Value::unknown(name, span)
             }
         }
     }
 
+    fn as_seen(&self, value: &Value, span: Span) -> Value {
+        match value.weight() > LIGHT_WEIGHT && self.is_over_budget() {
+            true => Value::unknown("", span),
+            false => value.under(&self.guard).clone(),
+        }
+    }
+
     /// What a variable holds before the project first sets it.
-    fn initial(&self, name: &str, span: Span) -> Value {
-        let is_supplied = !self.model.is_top_level
-            || name.starts_with("CMAKE_")
-            || self.variables.expected.contains(name)
-            || self.is_package_result(name);
-        match is_supplied && !self.variables.is_unset(name) {
+    fn initial(&self, id: Id, name: &str, span: Span) -> Value {
+        let variable = &self.variables[id];
+        let is_supplied = || {
+            !self.model.is_top_level
+                || name.starts_with("CMAKE_")
+                || variable.is_expected
+                || self.is_package_result(name)
+        };
+        match !variable.is_unset() && is_supplied() {
             true => Value::unknown(name, span),
             false => Value::default(),
         }
     }
 
     /// The value that a command such as `list(APPEND)` changes.
-    pub(super) fn current(&self, name: &str, span: Span) -> Value {
-        match self.variables.get(name) {
-            Some(value) if value.weight() > LIGHT_WEIGHT && self.is_over_budget() => {
-                Value::unknown("", span)
-            }
-            Some(value) => value.under(&self.guard).clone(),
-            None => self.initial(name, span),
+    pub(super) fn current(&mut self, name: &str, span: Span) -> Value {
+        let id = self.variables.id(name);
+        match self.variables[id].value() {
+            Some(value) => self.as_seen(value, span),
+            None => self.initial(id, name, span),
         }
     }
 
-    fn note_set(&mut self, name: &str, span: Span) {
-        if !self.model.variables_set.contains_key(name) {
-            self.model.variables_set.insert(name.into(), span);
-        }
+    fn note_set(&mut self, name: &str, span: Span) -> Id {
+        let id = self.variables.id(name);
+        self.variables.uses.note_set(id, span);
+        id
     }
 
     pub(super) fn assign(&mut self, name: &str, value: Value, span: Span) {
@@ -119,40 +130,42 @@ impl<'a> Evaluator<'a> {
     }
 
     fn assign_in(&mut self, scope: usize, name: &str, mut binding: Binding, span: Span) {
-        self.note_set(name, span);
+        let id = self.note_set(name, span);
         let entered = self.variables.guard_of(scope).among_survivors();
         if !self.guard.among_survivors().is(entered) {
-            let old = self.variables.get_in(scope, name).cloned();
-            let cached = || self.variables.cache.get(name).cloned();
-            let mut value = old.unwrap_or_else(|| self.initial(name, span));
-            value.assign(&self.guard, binding.or_else(cached).unwrap_or_default());
+            let variable = &self.variables[id];
+            let old = variable.value_in(scope).cloned();
+            let new = binding.or_else(|| variable.cached.clone());
+            let mut value = old.unwrap_or_else(|| self.initial(id, name, span));
+            value.assign(&self.guard, new.unwrap_or_default());
             binding = Some(value);
         }
-        self.variables.bind_in(scope, name, binding);
+        self.variables.bind_in(scope, id, binding);
     }
 
     fn assign_in_parent(&mut self, name: &str, binding: Binding, span: Span) {
-        let Some(parent) = self.variables.top().checked_sub(1) else {
-            return self.note_set(name, span);
+        let (id, top) = (self.note_set(name, span), self.variables.top());
+        let Some(parent) = top.checked_sub(1) else {
+            return;
         };
         // The current scope is a copy, so it keeps what it had.
-        let kept = self.current(name, span);
-        if self.variables.local(name).is_none() {
-            self.variables.bind(name, Some(Some(kept)));
+        if self.variables[id].local_to(top).is_none() {
+            let kept = self.current(name, span);
+            self.variables.bind_in(top, id, Some(kept));
         }
         self.assign_in(parent, name, binding, span);
     }
 
     /// Sets a cache entry, and lets it show through a normal variable of the same name.
     pub(super) fn assign_cache(&mut self, name: &str, value: Value, span: Span) {
-        self.note_set(name, span);
-        if self.variables.has_normal(name) {
+        let id = self.note_set(name, span);
+        if self.variables[id].is_normal() {
             self.assign(name, value.clone(), span);
         }
-        let old = self.variables.cache.remove(name);
-        let mut entry = old.unwrap_or_else(|| self.initial(name, span));
+        let old = self.variables[id].cached.take();
+        let mut entry = old.unwrap_or_else(|| self.initial(id, name, span));
         entry.assign(&self.guard, value);
-        self.variables.cache.insert(name.into(), entry);
+        self.variables[id].cached = Some(entry);
     }
 
     /// Hands the variables after `PROPAGATE` to the enclosing scope.
@@ -173,7 +186,8 @@ impl<'a> Evaluator<'a> {
             value.is_empty()
                 || piece.is_some_and(|p| p.kind != PieceKind::Unknown && is_word(&p.text))
         };
-        if self.variables.get(name).is_some_and(is_plain) || self.variables.is_unset(name) {
+        let variable = self.variables.find(name);
+        if variable.is_some_and(|it| it.value().is_some_and(is_plain) || it.is_unset()) {
             let value = self.derived(name, &Value::default(), span);
             self.assign(name, value, span);
         }
@@ -189,7 +203,7 @@ impl<'a> Evaluator<'a> {
                 &call.guard,
             )
         };
-        let items: Vec<_> = call.arguments().map(written).collect();
+        let items: SmallVec<[_; 6]> = call.arguments().map(written).collect();
         let Some((target, mut rest)) = items.split_first() else {
             return;
         };
@@ -222,7 +236,8 @@ impl<'a> Evaluator<'a> {
         match call.text(1) {
             Some("PARENT_SCOPE") => self.assign_in_parent(name, None, call.span()),
             Some("CACHE") => {
-                if let Some(entry) = self.variables.cache.get_mut(name) {
+                let id = self.variables.id(name);
+                if let Some(entry) = &mut self.variables[id].cached {
                     entry.assign(&self.guard, Value::default());
                 }
             }
@@ -261,10 +276,14 @@ pub(super) fn list_of(items: &[Item], span: Span) -> Value {
 }
 
 pub(super) fn joined(values: impl IntoIterator<Item = Value>, glue: &str, span: Span) -> Value {
-    let mut shared_glue = None;
-    Value::join(values.into_iter().enumerate().flat_map(|(index, value)| {
-        let glue = || Value::computed(glue, span);
-        let before = (index > 0).then(|| shared_glue.get_or_insert_with(glue).clone());
-        before.into_iter().chain([value])
-    }))
+    let mut values = values.into_iter();
+    let first = values.next().unwrap_or_default();
+    let Some(second) = values.next() else {
+        return first;
+    };
+    let glue = Value::computed(glue, span);
+    let mut parts = Vec::with_capacity(3 + 2 * values.size_hint().1.unwrap_or(2));
+    parts.extend([first, glue.clone(), second]);
+    values.for_each(|value| parts.extend([glue.clone(), value]));
+    Value::join_all(parts)
 }
