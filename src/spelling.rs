@@ -85,7 +85,8 @@ fn letter_bit(letter: char) -> u32 {
 }
 
 /// A set that is quick to compare, and rules out most texts.
-fn letters(text: &str) -> u32 {
+#[inline]
+pub fn letters(text: &str) -> u32 {
     text.chars().fold(0, |all, letter| all | letter_bit(letter))
 }
 
@@ -202,12 +203,13 @@ pub fn nearest<'a>(
     candidates: impl IntoIterator<Item = &'a str>,
     most_edits: usize,
 ) -> Option<&'a str> {
+    let own_letters = letters(name);
     let mut near: Vec<_> = candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= most_edits)
         // An edit takes one letter away and brings one, at most.
         .filter(|candidate| {
-            (letters(name) ^ letters(candidate)).count_ones() as usize <= 2 * most_edits
+            (own_letters ^ letters(candidate)).count_ones() as usize <= 2 * most_edits
         })
         .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
         .filter(|&(edits, _)| edits <= most_edits)

@@ -1,6 +1,25 @@
 //! Searches in words and paths. These are so short that the standard library's searches spend more
 //! on their set-up than a plain loop spends in all.
 
+/// Says for each byte whether it is one of `bytes`.
+pub const fn byte_table(bytes: &[u8]) -> [bool; 256] {
+    let mut table = [false; 256];
+    let mut index = 0;
+    while index < bytes.len() {
+        table[bytes[index] as usize] = true;
+        index += 1;
+    }
+    table
+}
+
+/// Whether it is an ASCII letter, a digit or an underscore.
+#[inline]
+pub fn is_name_byte(byte: u8) -> bool {
+    const TABLE: &[bool; 256] =
+        &byte_table(b"_0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz");
+    TABLE[usize::from(byte)]
+}
+
 /// The stretches around each `separator`, which is ASCII.
 pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);
@@ -12,7 +31,22 @@ pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     })
 }
 
+/// Looks at eight bytes at a time.
+#[inline]
+pub fn has_byte(text: &str, wanted: u8) -> bool {
+    let is_in = |eight: &[u8; 8]| {
+        eight
+            .iter()
+            .fold(false, |is_in, &byte| is_in | (byte == wanted))
+    };
+    match text.as_bytes().last_chunk() {
+        Some(last) => is_in(last) || text.as_bytes().as_chunks().0.iter().any(is_in),
+        None => text.bytes().any(|byte| byte == wanted),
+    }
+}
+
 /// Whether `text` holds `part`, which is not empty.
+#[inline]
 pub fn holds(text: &str, part: &str) -> bool {
     let part = part.as_bytes();
     let mut windows = text.as_bytes().windows(part.len());
@@ -25,8 +59,19 @@ mod tests {
 
     #[test]
     fn they_agree_with_the_standard_library() {
-        for text in ["", "/", "a", "é/b", "/a//b/", "a/b/é"] {
+        for text in [
+            "",
+            "/",
+            "a",
+            "é/b",
+            "/a//b/",
+            "a/b/é",
+            "12345678",
+            "/123456789",
+            "12345678901234567/",
+        ] {
             assert!(split(text, b'/').eq(text.split('/')), "{text}");
+            assert_eq!(has_byte(text, b'/'), text.contains('/'), "{text}");
             assert_eq!(holds(text, "/b"), text.contains("/b"), "{text}");
         }
     }

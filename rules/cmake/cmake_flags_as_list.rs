@@ -6,6 +6,7 @@ use super::edits::command_like;
 use crate::model::cmake::{Call, Model, is_flags_variable, knowledge};
 use crate::rules::prelude::*;
 use crate::syntax::cmake::{Argument, Part, Quoting};
+use crate::text::holds;
 
 pub static RULE: Rule = Rule {
     id: "cmake-flags-as-list",
@@ -20,12 +21,10 @@ const PROBE_FLAGS: &str = "CMAKE_REQUIRED_FLAGS";
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
-    let (joins, spaced) = (
-        last_joins(model),
-        LazyCell::new(|| ending_in_a_space(build)),
-    );
+    let joins = LazyCell::new(|| last_joins(model));
+    let spaced = LazyCell::new(|| ending_in_a_space(build));
     for call in model.calls_to("list").chain(model.calls_to("set")) {
-        findings.extend(as_list(build, call, &joins));
+        findings.extend(as_list(build, call, &|name| joins.get(name).copied()));
     }
     for call in model.calls_to("string").chain(model.calls_to("set")) {
         findings.extend(glued(call, &|name| spaced.contains(name)));
@@ -41,11 +40,15 @@ fn flags_variable<'c>(call: &'c Call, index: usize) -> Option<&'c str> {
     call.command
         .arguments
         .get(index)
-        .filter(|it| it.text.contains("FLAGS"))?;
+        .filter(|it| holds(it.text, "FLAGS"))?;
     call.text(index).filter(is_pasted)
 }
 
-fn as_list(build: &Build, call: &Call, joins: &FxHashMap<&str, usize>) -> Option<Finding> {
+fn as_list(
+    build: &Build,
+    call: &Call,
+    last_join: &dyn Fn(&str) -> Option<usize>,
+) -> Option<Finding> {
     let arguments = &call.command.arguments[..];
     let is_list = call.name() == "list";
     let name = flags_variable(call, usize::from(is_list))?;
@@ -65,7 +68,7 @@ fn as_list(build: &Build, call: &Call, joins: &FxHashMap<&str, usize>) -> Option
         is_given && !value.is_empty() && (name != PROBE_FLAGS || !value.carries(PROBE_FLAGS))
     });
     let old_count = usize::from(is_list && name != PROBE_FLAGS);
-    if given.count() + old_count < 2 || joins.get(name).is_some_and(|&index| index > call.index) {
+    if given.count() + old_count < 2 || last_join(name).is_some_and(|index| index > call.index) {
         return None;
     }
     let finding = Finding::new(

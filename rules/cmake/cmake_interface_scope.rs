@@ -18,12 +18,8 @@ const DEFINITION_LIMIT: usize = 16;
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
-    let takes_scopes = |call: &&Call| {
-        is_target_command(call.name())
-            && call.name() != "target_sources"
-            && !call.is_project_routine
-    };
-    let calls = Vec::from_iter(model.calls.iter().map(AsRef::as_ref).filter(takes_scopes));
+    let takes_scopes = |name: &str| is_target_command(name) && name != "target_sources";
+    let calls = Vec::from_iter(model.calls_where(takes_scopes));
     let kinds = Vec::from_iter(calls.iter().map(|call| interface_kind(model, call)));
     // A routine may serve other kinds of target too, and then its scope cannot be changed.
     let mut is_always = FxHashMap::default();

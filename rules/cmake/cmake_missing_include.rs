@@ -30,12 +30,10 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         .find(is_unseen)
         .map_or(usize::MAX, |it| it.call.index);
     let calls = model
-        .calls
-        .iter()
-        .take(first_unseen)
-        .take_while(|call| !model.is_opaque_before(call));
+        .calls_where(|name| StandardCommand::named(name).is_some_and(|it| it.module().is_some()))
+        .take_while(|call| call.index < first_unseen && !model.is_opaque_before(call));
     let mut seen = FxHashSet::default();
-    for call in calls.filter(|call| !call.is_project_routine && !call.context.is_uncalled) {
+    for call in calls.filter(|call| !call.context.is_uncalled) {
         let name = call.name();
         let module = seen
             .insert(name)

@@ -108,8 +108,11 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     };
     for call in model.calls.iter().filter(|call| !call.is_project_routine) {
         // A command's first few runs stand for the rest.
-        if call.earlier_runs < 4 && call.context.policies.minimum.is_some() {
-            visit_features(model, call, &mut |feature, since, span| {
+        if let Some(minimum) = call.context.policies.minimum
+            && call.earlier_runs < 4
+            && !call.context.is_uncalled
+        {
+            visit_features(model, call, minimum.version, &mut |feature, since, span| {
                 note(call, feature, since, span)
             });
         }
@@ -139,7 +142,12 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     uses
 }
 
-fn visit_features(model: &Model, call: &Call, visit: &mut dyn FnMut(&str, Version, Span)) {
+fn visit_features(
+    model: &Model,
+    call: &Call,
+    minimum: Version,
+    visit: &mut dyn FnMut(&str, Version, Span),
+) {
     for_each_read(call.command, &mut |name, span| {
         if PROVIDED_VARIABLES.contains(&name)
             && !model.names().get(name).may_be_set
@@ -154,7 +162,10 @@ fn visit_features(model: &Model, call: &Call, visit: &mut dyn FnMut(&str, Versio
         }
     });
     let name = call.name();
-    let Some(command) = StandardCommand::named(name).filter(|_| name != "set") else {
+    let Some(command) = (name != "set")
+        .then(|| StandardCommand::named(name))
+        .flatten()
+    else {
         return;
     };
     // A module that is too new is reported where it is loaded.
@@ -169,7 +180,7 @@ fn visit_features(model: &Model, call: &Call, visit: &mut dyn FnMut(&str, Versio
     let Some(first) = arguments.first() else {
         return;
     };
-    if let Some(since) = knowledge::form_since(name, first.text) {
+    if let Some(since) = knowledge::form_since(name, first.text).filter(|it| *it > minimum) {
         visit(&format!("{name}({})", first.text), since, first.span);
     }
     let has_free_text = match name {
@@ -192,7 +203,7 @@ fn visit_features(model: &Model, call: &Call, visit: &mut dyn FnMut(&str, Versio
                 .bytes()
                 .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
             && (owner != "if" || next.is_some_and(is_operand))
-            && let Some(since) = knowledge::keyword_since(owner, text)
+            && let Some(since) = knowledge::keyword_since(owner, text).filter(|it| *it > minimum)
         {
             visit(&format!("{owner}({text})"), since, argument.span);
         }

@@ -19,7 +19,7 @@ const HISTORY: usize = 4;
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let mut earlier: FxHashMap<&str, Vec<&Call>> = FxHashMap::default();
-    for call in model.calls.iter().filter(|call| !call.is_project_routine) {
+    for call in model.calls_where(|name| name == "unset" || name.starts_with("check_")) {
         if call.name() == "unset" && call.has("CACHE") {
             match call.text(0) {
                 Some(name) => _ = earlier.remove(name),

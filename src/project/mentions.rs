@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dialect, Entry, Project, paths};
 use crate::source::FileId;
+use crate::text::is_name_byte;
 
 /// A larger script or manual is data.
 const TEXT_LIMIT: usize = 300_000;
@@ -185,12 +186,12 @@ impl Words {
 
 /// The runs of `text` that may be names of variables, with their offsets.
 pub fn names_in(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    tokens(text, is_in_name)
+    tokens(text, is_name_byte)
 }
 
 /// The runs of `text` that may be names of files or folders.
 pub fn file_names_in(text: &str) -> impl Iterator<Item = &str> {
-    let is_in_file_name = |byte| is_in_name(byte) || matches!(byte, b'.' | b'-' | b'+');
+    let is_in_file_name = |byte| is_name_byte(byte) || matches!(byte, b'.' | b'-' | b'+');
     tokens(text, is_in_file_name).map(|(_, word)| word)
 }
 
@@ -213,10 +214,6 @@ pub fn edits_text(line: &str) -> bool {
 
 fn extension(name: &str) -> &str {
     name.rsplit_once('.').map_or("", |(_, extension)| extension)
-}
-
-fn is_in_name(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }
 
 /// The runs of ASCII bytes that `belongs` accepts, with their offsets.

@@ -97,7 +97,9 @@ impl Project {
     }
 
     fn is_ignored_by_git(&self, path: &str, is_folder: bool) -> bool {
-        let verdicts = paths::ancestors(path).skip(1).filter_map(|folder| {
+        let has_rules = !self.ignore_files().is_empty();
+        let folders = paths::ancestors(path).skip(1).take_while(|_| has_rules);
+        let verdicts = folders.filter_map(|folder| {
             let inner = path[folder.len()..].trim_start_matches('/');
             Some(
                 self.ignore_rules(folder)?
@@ -117,14 +119,17 @@ impl Project {
         self.listing().has_ignored_files && is_ignored(self.path(file)) && !named.any(is_ignored)
     }
 
-    fn ignore_rules(&self, folder: &str) -> Option<&Gitignore> {
-        let files = self.ignore_files.get_or_init(|| {
+    fn ignore_files(&self) -> &FxHashMap<String, FileId> {
+        self.ignore_files.get_or_init(|| {
             let all = self.listing().all().map(|(file, _)| file);
             all.filter(|&file| paths::file_name(self.path(file)) == ".gitignore")
                 .map(|file| (self.folder(file).to_owned(), file))
                 .collect()
-        });
-        let file = *files.get(folder)?;
+        })
+    }
+
+    fn ignore_rules(&self, folder: &str) -> Option<&Gitignore> {
+        let file = *self.ignore_files().get(folder)?;
         let build = || {
             let mut builder = GitignoreBuilder::new("");
             for line in self.source(file)?.text().lines() {

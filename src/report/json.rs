@@ -70,7 +70,7 @@ struct Inert<W>(W);
 impl<W: Write> Write for Inert<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
-        for at in 0..bytes.len() {
+        for at in memchr::memchr3_iter(b'#', 0x7f, 0xc2, bytes) {
             let (code, length) = match bytes[at..] {
                 [b'#', b'[', ..] if bytes[..at].ends_with(b"#") => (b'#', 1),
                 [0x7f, ..] => (0x7f, 1),

@@ -133,7 +133,12 @@ pub fn is_variable(name: &str) -> bool {
     });
     let is_listed = |table: &'static Table| table.find(name).is_some();
     let is_filled_in = |&[pattern, start, end]: &[&str; 3]| {
-        name.ends_with(end) && name.starts_with(start) && fits(pattern, name)
+        let ends_alike = name
+            .bytes()
+            .rev()
+            .zip(end.bytes().rev())
+            .all(|(one, two)| one == two);
+        ends_alike && name.starts_with(start) && fits(pattern, name)
     };
     is_listed(&VARIABLES)
         || name.starts_with("CMAKE_") && PATTERNS.iter().any(is_filled_in)

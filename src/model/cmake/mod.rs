@@ -57,6 +57,7 @@ pub struct Model<'a> {
     pub opaque_calls: Vec<Rc<Call<'a>>>,
     pub variables: uses::Uses,
     calls_by_name: FxHashMap<&'a str, Vec<u32>>,
+    first_calls: Vec<u32>,
     targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
     known_variables: analysis::variables::KnownVariables<'a>,
     shared: &'a dyn tree::Scripts,
@@ -119,6 +120,19 @@ impl<'a> Model<'a> {
         indices.map(|&index| self.calls[index as usize].as_ref())
     }
 
+    /// The calls of the standard commands whose name `is_wanted` accepts, in the order of evaluation.
+    pub fn calls_where(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &Call<'a>> {
+        let lists = self
+            .calls_by_name
+            .iter()
+            .filter(|(name, _)| is_wanted(name));
+        let mut indices = Vec::from_iter(lists.flat_map(|(_, indices)| indices).copied());
+        indices.sort();
+        indices
+            .into_iter()
+            .map(|index| self.calls[index as usize].as_ref())
+    }
+
     /// The calls of `if`, `elseif` and `while`.
     pub fn conditions(&self) -> impl Iterator<Item = &Call<'a>> {
         let names = ["if", "elseif", "while"].into_iter();
@@ -151,7 +165,7 @@ impl<'a> Model<'a> {
     }
 
     /// How all CMake files of the project use each name, those of other builds too.
-    pub fn names(&self) -> &'a Names {
+    pub fn names(&self) -> &'a Names<'a> {
         self.shared.names()
     }
 }

@@ -1,9 +1,11 @@
 //! How all of a project's CMake files use each name, whether or not the line ever runs.
 
-use compact_str::CompactString;
+use std::borrow::Cow;
+
 use rustc_hash::FxHashMap;
 
 use crate::syntax::cmake::{Argument, Command, Part, Script};
+use crate::text::is_name_byte;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct NameUse {
@@ -18,10 +20,10 @@ pub struct NameUse {
 }
 
 #[derive(Debug, Default)]
-pub struct Names(FxHashMap<CompactString, NameUse>);
+pub struct Names<'a>(FxHashMap<Cow<'a, str>, NameUse>);
 
 pub fn is_identifier(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+    let is_allowed = |byte: u8| is_name_byte(byte) || byte == b'-';
     text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') && text.bytes().all(is_allowed)
 }
 
@@ -29,52 +31,57 @@ pub fn is_condition(command: &Command) -> bool {
     matches!(command.name.as_str(), "if" | "elseif" | "while")
 }
 
-impl Names {
+impl<'a> Names<'a> {
     pub fn get(&self, name: &str) -> NameUse {
         self.0.get(name).copied().unwrap_or_default()
     }
 
-    pub(super) fn add_script(&mut self, script: &Script) {
+    pub(super) fn add_script(&mut self, script: &Script<'a>) {
         for command in &script.commands {
             let name = command.name.as_str();
             if let ("function" | "macro", Some(first)) = (name, command.arguments.first()) {
-                self.entry(&first.text.to_ascii_lowercase()).is_routine = true;
+                self.entry(first.text.to_ascii_lowercase()).is_routine = true;
             }
             if name.starts_with("end") || name == "else" {
                 continue;
             }
+            let is_test = is_condition(command);
+            let assigned = command.arguments.first().filter(|_| name == "set");
             let mut previous = "";
             for argument in &command.arguments {
-                self.add_argument(command, previous, argument);
+                self.add_reads(argument, assigned.map(|it| it.text));
+                self.add_word(argument.text, previous, is_test);
                 previous = argument.text;
             }
         }
     }
 
-    fn add_argument(&mut self, command: &Command, previous: &str, argument: &Argument) {
-        let is_assigned = |name: &str| command.name == "set" && command.arguments[0].text == name;
+    fn add_reads(&mut self, argument: &Argument<'a>, assigned: Option<&str>) {
         argument.for_each_reference(&mut |reference| {
-            if let Some(name) = reference.variable().filter(|name| !is_assigned(name)) {
+            if let Some(name) = reference.variable().filter(|name| Some(*name) != assigned) {
                 self.entry(name).is_read = true;
             }
         });
         for part in &argument.parts {
             if let Part::Placeholder(name, _) = part {
-                self.entry(name).is_read = true;
+                self.entry(*name).is_read = true;
             }
         }
-        if let Some(definition) = argument.text.strip_prefix("-D") {
+    }
+
+    fn add_word(&mut self, text: &'a str, previous: &str, is_test: bool) {
+        if let Some(definition) = text.strip_prefix("-D") {
             let name = definition.split([':', '=']).next().unwrap_or_default();
             self.entry(name).may_be_set = true;
-        } else if is_identifier(argument.text) {
-            let entry = self.entry(argument.text);
-            entry.is_read |= is_condition(command);
-            entry.may_be_set |= !is_condition(command);
+        } else if is_identifier(text) {
+            let entry = self.entry(text);
+            entry.is_read |= is_test;
+            entry.may_be_set |= !is_test;
             entry.is_tested_for_definition |= previous == "DEFINED";
         }
     }
 
-    fn entry(&mut self, name: &str) -> &mut NameUse {
+    fn entry(&mut self, name: impl Into<Cow<'a, str>>) -> &mut NameUse {
         self.0.entry(name.into()).or_default()
     }
 }

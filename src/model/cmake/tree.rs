@@ -19,10 +19,10 @@ use crate::syntax::{Problem, ProblemKind};
 pub(super) trait Scripts: Sync {
     fn script(&self, file: FileId) -> Option<&Script<'_>>;
 
-    fn names(&self) -> &Names;
+    fn names(&self) -> &Names<'_>;
 
     fn modules_like(&self, name: &str) -> &[FileId];
-    fn vocabulary(&self) -> &Vocabulary;
+    fn vocabulary(&self) -> &Vocabulary<'_>;
 }
 
 struct Tree<'a> {
@@ -30,9 +30,9 @@ struct Tree<'a> {
     visitor: &'a dyn Visitor,
     own_files: Vec<FileId>,
     slots: Vec<Slot<'a>>,
-    names: OnceLock<Names>,
+    names: OnceLock<Names<'a>>,
     modules: OnceLock<FxHashMap<String, Vec<FileId>>>,
-    vocabulary: OnceLock<Vocabulary>,
+    vocabulary: OnceLock<Vocabulary<'a>>,
 }
 
 #[derive(Default)]
@@ -45,8 +45,7 @@ struct Slot<'a> {
 
 impl Scripts for Tree<'_> {
     fn script(&self, file: FileId) -> Option<&Script<'_>> {
-        let parse = || Some(Box::new(cmake::parse(self.project.source(file)?)));
-        self.slot(file).script.get_or_init(parse).as_deref()
+        self.parsed(file)
     }
 
     fn modules_like(&self, name: &str) -> &[FileId] {
@@ -56,20 +55,17 @@ impl Scripts for Tree<'_> {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn names(&self) -> &Names {
+    fn names(&self) -> &Names<'_> {
         self.names.get_or_init(|| {
             let mut names = Names::default();
-            let files = self.project.named(Dialect::CMake);
-            let is_own = |file: &FileId| !self.project.is_vendored(self.project.path(*file));
-            for script in files.filter(is_own).filter_map(|file| self.script(file)) {
-                names.add_script(script);
-            }
+            self.unvendored()
+                .for_each(|script| names.add_script(script));
             names
         })
     }
 
-    fn vocabulary(&self) -> &Vocabulary {
-        let gather = || Vocabulary::gather(self.project, self);
+    fn vocabulary(&self) -> &Vocabulary<'_> {
+        let gather = || Vocabulary::gather(self.project, self.unvendored());
         self.vocabulary.get_or_init(gather)
     }
 }
@@ -96,11 +92,23 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     let prepare = |file| visitor.isolate(file, &mut || _ = (tree.names(), tree.vocabulary()));
     rayon::join(check, || tree.own_files.first().copied().map(prepare));
     tree.report_parsed();
+    tree.slots.into_par_iter().for_each(drop);
 }
 
 impl<'a> Tree<'a> {
     fn slot(&self, file: FileId) -> &Slot<'a> {
         &self.slots[file.0 as usize]
+    }
+
+    fn parsed(&self, file: FileId) -> Option<&Script<'a>> {
+        let parse = || Some(Box::new(cmake::parse(self.project.source(file)?)));
+        self.slot(file).script.get_or_init(parse).as_deref()
+    }
+
+    fn unvendored(&self) -> impl Iterator<Item = &Script<'a>> {
+        let is_own = |file: &FileId| !self.project.is_vendored(self.project.path(*file));
+        let files = self.project.named(Dialect::CMake).filter(is_own);
+        files.filter_map(|file| self.parsed(file))
     }
 
     fn unreached(&self) -> impl Iterator<Item = FileId> {

@@ -4,6 +4,7 @@ mod command_line;
 mod lookups;
 
 use compact_str::CompactString;
+use smallvec::SmallVec;
 
 pub use command_line::{Usage, is_library_flag};
 
@@ -11,7 +12,8 @@ use super::logic::Guard;
 use super::value::{Value, Word};
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::spelling::holds_any_in_any_case;
+use crate::spelling::letters;
+use crate::text::holds;
 
 /// Each list is in the order of evaluation. A statement that runs twice is listed twice.
 ///
@@ -175,8 +177,19 @@ impl Language {
     /// The language that a variable or program is for, going by its name: `NVCCFLAGS`, `g++`.
     pub fn of_name(name: &str) -> Option<Self> {
         let name = CompactString::from(name).to_ascii_uppercase();
-        let has = |parts: &[&str]| holds_any_in_any_case(&name, parts);
-        let has_word = |words: &[&str]| name.split(['_', '-', '/']).any(|w| words.contains(&w));
+        let present = letters(&name);
+        let has = |parts: &[&str]| {
+            parts
+                .iter()
+                .any(|part| letters(part) & !present == 0 && holds(&name, part))
+        };
+        let words =
+            SmallVec::<[&[u8]; 8]>::from_iter(name.as_bytes().split(|it| b"_-/".contains(it)));
+        let has_word = |wanted: &[&str]| {
+            words
+                .iter()
+                .any(|word| wanted.iter().any(|it| it.as_bytes() == *word))
+        };
         if has(&["NVCC", "CUDA", "NVCU"]) || has_word(&["NVFLAGS", "CUFLAGS"]) {
             Some(Self::Cuda)
         } else if has(&["HIP"]) {

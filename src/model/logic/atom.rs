@@ -72,10 +72,12 @@ impl Atom {
 
     /// What this atom's `value` says about `other`, if anything.
     pub(super) fn decides(&self, value: bool, other: &Self) -> Option<bool> {
-        if self == other {
-            return Some(value);
-        }
         match (self, other, value) {
+            (Self::Input(known), Self::Input(asked), _) => {
+                let is_same = known.revision == asked.revision && known.name == asked.name;
+                is_same.then(|| known.test.decides(value, &asked.test))?
+            }
+            _ if self == other => Some(value),
             (Self::Platform(known), Self::Platform(asked), true) if known.is_a(asked) => Some(true),
             (Self::Platform(known), Self::Platform(asked), true) => {
                 known.excludes(asked).then_some(false)
@@ -95,11 +97,6 @@ impl Atom {
                 (value == (asked < known)).then_some(value)
             }
             (Self::BuildType(_), Self::BuildType(_), true) => Some(false),
-            (Self::Input(known), Self::Input(asked), _)
-                if known.name == asked.name && known.revision == asked.revision =>
-            {
-                known.test.decides(value, &asked.test)
-            }
             _ => None,
         }
     }

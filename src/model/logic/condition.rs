@@ -129,7 +129,7 @@ impl Condition {
     }
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
-        let mut parts = SmallVec::<[Self; 8]>::new();
+        let mut parts = SmallVec::<[Self; 16]>::new();
         let (mut size, mut topics) = (1, 0);
         for condition in conditions {
             match condition.as_constant() {
@@ -148,8 +148,9 @@ impl Condition {
         if size == SIZE_LIMIT {
             return Self::atom(Atom::TooLarge);
         }
+        let take = |part: &mut Self| std::mem::replace(part, Self::constant(true));
         Self {
-            formula: Formula::All(parts[..].into()),
+            formula: Formula::All(parts.iter_mut().map(take).collect()),
             is_negated: false,
             size,
             topics,

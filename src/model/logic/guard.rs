@@ -89,12 +89,12 @@ impl Guard {
 
     /// The guard of what follows a block, one of whose branches, `exit`, returned or failed.
     pub fn after_exit(&self, exit: &Self, kind: BranchKind, span: Span) -> Self {
-        let extra = exit.beyond(self);
-        if let [branch] = extra[..] {
+        let shared = exit.shared_depth(self);
+        if let Some(branch) = exit.last().filter(|last| last.depth == shared + 1) {
             return self.push(branch.test.clone(), !branch.is_taken, kind);
         }
         let test = Rc::new(Fork {
-            condition: Condition::all(extra.iter().map(|branch| branch.condition())),
+            condition: Condition::all(exit.deeper_than(shared).map(Branch::condition)),
             span,
             setting: None,
         });
@@ -240,15 +240,22 @@ impl Guard {
         if shared == self.depth() {
             return other.clone();
         }
-        // Guards that were joined before share tests beyond their common part.
-        let is_new = |branch: &&Branch| {
-            let mut own = self.deeper_than(shared);
-            !own.any(|own| Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken)
+        self.with_branches_of(other, shared)
+    }
+
+    /// Adds the branches of `other` that lie deeper than `shared`, outermost first.
+    fn with_branches_of(&self, other: &Self, shared: u32) -> Self {
+        let Some(branch) = other.last().filter(|last| last.depth > shared) else {
+            return self.clone();
         };
-        let extra: SmallVec<[_; 8]> = other.deeper_than(shared).filter(is_new).collect();
-        extra.iter().rev().fold(self.clone(), |guard, branch| {
-            guard.push(branch.test.clone(), branch.is_taken, branch.kind)
-        })
+        let outer = self.with_branches_of(&branch.parent, shared);
+        // Guards that were joined before share tests beyond their common part.
+        let is_same =
+            |own: &Branch| Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken;
+        match self.deeper_than(shared).any(is_same) {
+            true => outer,
+            false => outer.push(branch.test.clone(), branch.is_taken, branch.kind),
+        }
     }
 
     /// The guard of builds that reach this one and not `other`.

@@ -1,5 +1,6 @@
 //! Finds a configuration in which several conditions hold at once.
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use super::condition::Formula;
@@ -33,6 +34,8 @@ struct Search<'a> {
     /// Those of all decisions.
     topics: u32,
     steps_left: u32,
+    /// For each decision in turn, the conditions that it left open.
+    open: Vec<&'a Condition>,
 }
 
 /// Put the conditions that are likeliest to clash first.
@@ -45,8 +48,9 @@ pub fn solve(conditions: &[Condition]) -> Solution {
         decisions: Vec::new(),
         topics: 0,
         steps_left: STEP_LIMIT,
+        open: conditions.iter().collect(),
     };
-    let is_found = search.satisfies(conditions);
+    let is_found = search.satisfies(0..conditions.len());
     let decisions = search.decisions.iter();
     match is_found {
         _ if search.steps_left == 0 => Solution::Unknown,
@@ -56,11 +60,24 @@ pub fn solve(conditions: &[Condition]) -> Solution {
 }
 
 impl<'a> Search<'a> {
-    fn satisfies(&mut self, all: &'a [Condition]) -> bool {
-        let (atom, topic, helpful) = match self.conjunction(all, true) {
-            Progress::Settled(holds) => return holds,
-            Progress::Needs(atom, topic, helpful) => (atom, topic, helpful),
+    fn satisfies(&mut self, conditions: Range<usize>) -> bool {
+        self.open.truncate(conditions.end);
+        let mut first_need = None;
+        for at in conditions.clone() {
+            let condition = self.open[at];
+            if first_need.is_none() || !self.leaves_open(condition) {
+                match self.evaluate(condition, true) {
+                    Progress::Settled(true) => continue,
+                    Progress::Settled(false) => return false,
+                    need => first_need = first_need.or(Some(need)),
+                }
+            }
+            self.open.push(condition);
+        }
+        let Some(Progress::Needs(atom, topic, helpful)) = first_need else {
+            return true;
         };
+        let left = conditions.end..self.open.len();
         let earlier_topics = self.topics;
         self.topics |= topic;
         for value in [helpful, !helpful] {
@@ -69,7 +86,7 @@ impl<'a> Search<'a> {
             }
             self.steps_left -= 1;
             self.decisions.push(Decision { atom, topic, value });
-            if self.satisfies(all) {
+            if self.satisfies(left.clone()) {
                 return true;
             }
             self.decisions.pop();
@@ -78,12 +95,16 @@ impl<'a> Search<'a> {
         false
     }
 
+    /// Whether the condition is plainly untouched by the decisions.
+    fn leaves_open(&self, condition: &Condition) -> bool {
+        condition.topics != 0 && condition.topics & self.topics == 0
+    }
+
     /// Whether the conjunction of `parts` has the value `wanted`.
     fn conjunction(&self, parts: &'a [Condition], wanted: bool) -> Progress<'a> {
         let mut first_open = None;
         for part in parts {
-            // What no decision touches is open, and only the first that is open matters.
-            if first_open.is_some() && part.topics != 0 && part.topics & self.topics == 0 {
+            if first_open.is_some() && self.leaves_open(part) {
                 continue;
             }
             match self.evaluate(part, wanted) {

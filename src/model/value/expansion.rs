@@ -1,7 +1,5 @@
 //! Lists what a value may expand to.
 
-use smallvec::{SmallVec, smallvec};
-
 use super::lists::runs;
 use super::{Kind, Piece, PieceKind, Value, Word};
 use crate::model::logic::{Atom, Condition, Guard, Truth};
@@ -24,7 +22,7 @@ pub enum Separators {
     None,
 }
 
-type Alternatives = SmallVec<[Word; 2]>;
+type Alternatives = Vec<Word>;
 
 struct Expansion {
     separators: Separators,
@@ -60,7 +58,7 @@ impl Value {
     /// Every word that may appear when the value is read under `guard`, in order, each with the
     /// guard under which it does.
     pub fn words(&self, guard: &Guard, separators: Separators) -> Vec<Word> {
-        let mut words = Vec::new();
+        let mut words = Vec::with_capacity(1);
         self.add_words(guard, separators, &mut words);
         words
     }
@@ -89,9 +87,9 @@ impl Value {
     /// too many.
     pub fn alternatives(&self, guard: &Guard) -> Option<Vec<Word>> {
         let mut expansion = Expansion::new(Separators::None);
-        let mut open = start(guard);
-        expansion.walk(self, guard, &mut open);
-        (!expansion.is_overfull).then(|| open.into_vec())
+        expansion.finished = Vec::with_capacity(ALTERNATIVE_LIMIT.min(self.variety() as usize));
+        expansion.list_alternatives(self, guard.clone());
+        (!expansion.is_overfull).then_some(expansion.finished)
     }
 
     /// The whole value, if it holds no choice at all.
@@ -162,7 +160,7 @@ impl Value {
         let Some(alternatives) = self.alternatives(guard) else {
             return Condition::atom(Atom::TooLarge);
         };
-        let results: SmallVec<[_; 4]> = alternatives.iter().map(&mut test).collect();
+        let results = Vec::from_iter(alternatives.iter().map(&mut test));
         if results
             .iter()
             .all(|result| result.as_constant() == Some(true))
@@ -170,15 +168,16 @@ impl Value {
             return Condition::constant(true);
         }
         let pairs = alternatives.iter().zip(results);
-        Condition::any(
-            pairs
-                .map(|(word, result)| Condition::all([result, word.guard.condition_beyond(guard)])),
-        )
+        Condition::any(pairs.map(|(word, result)| match result.as_constant() {
+            Some(false) => result,
+            Some(true) => word.guard.condition_beyond(guard),
+            None => Condition::all([result, word.guard.condition_beyond(guard)]),
+        }))
     }
 }
 
 fn start(guard: &Guard) -> Alternatives {
-    smallvec![Word::empty(guard)]
+    vec![Word::empty(guard)]
 }
 
 impl Expansion {
@@ -188,6 +187,42 @@ impl Expansion {
             finished: Vec::new(),
             is_overfull: false,
             open_choices: 0,
+        }
+    }
+
+    /// Like [`Self::walk`] without separators, for a value that nothing stands before. Its outer
+    /// choices have no growing word to copy.
+    fn list_alternatives(&mut self, value: &Value, guard: Guard) {
+        let value = value.under(&guard);
+        match value.kind() {
+            _ if self.is_overfull => {}
+            Some(Kind::Choice { .. }) if self.open_choices > ALTERNATIVE_LIMIT => {
+                self.is_overfull = true
+            }
+            Some(Kind::Choice {
+                guard: chosen,
+                then,
+                otherwise,
+            }) => {
+                let first = self.finished.len();
+                self.open_choices += 1;
+                self.list_alternatives(then, guard.and(chosen));
+                self.list_alternatives(otherwise, guard.and_not(chosen));
+                self.open_choices -= 1;
+                if self.finished[first..].iter().all(Word::is_empty) {
+                    self.finished.truncate(first);
+                    self.finished.push(Word::empty(&guard));
+                }
+                self.is_overfull |= self.finished.len() - first > ALTERNATIVE_LIMIT;
+            }
+            _ => match value.only_word(&guard) {
+                Some(word) => self.finished.push(word),
+                None => {
+                    let mut open = start(&guard);
+                    self.walk(value, &guard, &mut open);
+                    self.finished.append(&mut open);
+                }
+            },
         }
     }
 
@@ -269,7 +304,7 @@ impl Expansion {
                     self.finish(open, guard);
                 }
                 let mut merged = self.walk_side(then, guard, chosen, true, open);
-                merged.extend(self.walk_side(otherwise, guard, chosen, false, open));
+                merged.append(&mut self.walk_side(otherwise, guard, chosen, false, open));
                 *open = self.bound(merged, value, guard);
             }
         }
@@ -285,22 +320,24 @@ impl Expansion {
             && value.find_piece(has_separator).is_none()
     }
 
+    /// `guard` leaves `chosen` open.
     fn walk_side(
         &mut self,
         value: &Value,
         guard: &Guard,
         chosen: &Guard,
         is_chosen: bool,
-        open: &Alternatives,
+        open: &[Word],
     ) -> Alternatives {
-        let narrow = |guard: &Guard| match (guard.decides(chosen), is_chosen) {
-            (Truth::Unknown, true) => Some(guard.and(chosen)),
-            (Truth::Unknown, false) => Some(guard.and_not(chosen)),
-            (answer, _) => (answer.is_yes() == is_chosen).then(|| guard.clone()),
+        let side = |guard: &Guard| match is_chosen {
+            true => guard.and(chosen),
+            false => guard.and_not(chosen),
         };
-        let Some(inner) = narrow(guard) else {
-            return Alternatives::new();
+        let narrow = |guard: &Guard| match guard.decides(chosen) {
+            Truth::Unknown => Some(side(guard)),
+            answer => (answer.is_yes() == is_chosen).then(|| guard.clone()),
         };
+        let inner = side(guard);
         let continued = |word: &Word| {
             let is_shared = word.guard.is(guard);
             Some(Word {
@@ -309,7 +346,7 @@ impl Expansion {
                 } else {
                     narrow(&word.guard)?
                 },
-                pieces: word.pieces.clone(),
+                pieces: word.copy_of_pieces(),
             })
         };
         let mut side: Alternatives = open.iter().filter_map(continued).collect();

@@ -12,6 +12,7 @@ pub use word::{Piece, PieceKind, UNKNOWN, Word};
 
 use super::logic::{Guard, Truth};
 use crate::source::Span;
+use crate::text;
 
 /// A value heavier than this becomes unknown. A piece weighs 1, and 1 more for each 32 bytes.
 const WEIGHT_LIMIT: u32 = 20_000;
@@ -205,7 +206,17 @@ impl Value {
 
     /// Where its first piece was written.
     pub fn span(&self) -> Option<Span> {
-        self.find_piece(&mut |_| true).map(|piece| piece.span)
+        self.first_piece().map(|piece| piece.span)
+    }
+
+    fn first_piece(&self) -> Option<&Piece> {
+        match self.kind()? {
+            Kind::Piece(piece) => Some(piece),
+            Kind::Sequence(parts) => parts[0].first_piece(),
+            Kind::Choice {
+                then, otherwise, ..
+            } => then.first_piece().or_else(|| otherwise.first_piece()),
+        }
     }
 
     /// The first piece, of any alternative, that `matches` accepts.
@@ -240,6 +251,7 @@ impl Value {
     }
 
     /// The value as read under `guard`: without the outer choices that the guard settles.
+    #[inline]
     pub fn under(&self, guard: &Guard) -> &Self {
         let mut value = self;
         while let Some(Kind::Choice {
@@ -342,7 +354,7 @@ impl From<Piece> for Value {
             variety: 1,
             depth: 1,
             ends: lists::Ends::of_piece(&piece),
-            is_list: !has_unknown && memchr::memchr(b';', piece.text.as_bytes()).is_some(),
+            is_list: !has_unknown && text::has_byte(&piece.text, b';'),
             has_unknown,
             kind: Kind::Piece(piece),
         })))

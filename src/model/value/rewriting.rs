@@ -78,7 +78,7 @@ impl Value {
             Some(Kind::Choice { .. }) => {
                 let is_separator =
                     |it: &Piece| it.kind != PieceKind::Unknown && it.text.starts_with(';');
-                if value.is_list() && value.find_piece(&mut |_| true).is_some_and(is_separator) {
+                if value.is_list() && value.first_piece().is_some_and(is_separator) {
                     finish_item(open, visit);
                 }
                 open.push(value.clone());

@@ -28,7 +28,7 @@ pub enum PieceKind {
 }
 
 /// Pieces in a row, and the guard of the builds in which they come together.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Word {
     pub pieces: SmallVec<[Piece; 1]>,
     pub guard: Guard,
@@ -62,7 +62,25 @@ impl Piece {
     }
 }
 
+impl Clone for Word {
+    fn clone(&self) -> Self {
+        Self {
+            pieces: self.copy_of_pieces(),
+            guard: self.guard.clone(),
+        }
+    }
+}
+
 impl Word {
+    /// Several times faster than the small vector's own `clone`.
+    pub(super) fn copy_of_pieces(&self) -> SmallVec<[Piece; 1]> {
+        match &self.pieces[..] {
+            [] => SmallVec::new(),
+            [piece] => SmallVec::from_buf([piece.clone()]),
+            pieces => SmallVec::from_vec(pieces.to_vec()),
+        }
+    }
+
     pub fn of(piece: Piece, guard: &Guard) -> Self {
         Self {
             pieces: SmallVec::from_buf([piece]),
@@ -82,15 +100,20 @@ impl Word {
     }
 
     /// The text, with [`UNKNOWN`] for each unknown piece. Ranges below count in this text.
+    #[inline]
     pub fn pattern(&self) -> Cow<'_, str> {
         match self.pieces.as_slice() {
             [piece] => piece.pattern().into(),
-            pieces => {
-                let mut text = String::with_capacity(self.length());
-                pieces.iter().for_each(|it| text.push_str(it.pattern()));
-                text.into()
-            }
+            _ => self.joined_pattern().into(),
         }
+    }
+
+    fn joined_pattern(&self) -> String {
+        let mut text = String::with_capacity(self.length());
+        self.pieces
+            .iter()
+            .for_each(|it| text.push_str(it.pattern()));
+        text
     }
 
     fn length(&self) -> usize {
@@ -104,6 +127,7 @@ impl Word {
     }
 
     /// Whether the word is exactly `text`.
+    #[inline]
     pub fn is(&self, text: &str) -> bool {
         self.length() == text.len() && self.pattern() == text
     }

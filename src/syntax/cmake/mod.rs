@@ -73,7 +73,7 @@ pub struct Argument<'a> {
     /// Where `text` lies.
     pub content: Span,
     /// Empty when `text` holds no reference, escape or placeholder.
-    pub parts: Vec<Part<'a>>,
+    pub parts: Box<[Part<'a>]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -101,7 +101,7 @@ impl<'a> Argument<'a> {
 
     /// The reference that makes up the whole argument, as in `${name}` or `"$ENV{name}"`.
     pub fn lone_reference(&self) -> Option<&Reference<'a>> {
-        match self.parts.as_slice() {
+        match &self.parts[..] {
             [Part::Reference(reference)] => Some(reference),
             _ => None,
         }

@@ -3,27 +3,19 @@
 use std::ops::Range;
 
 use compact_str::CompactString;
-use memchr::{memchr, memchr2, memmem};
+use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::parts::{self, placeholder_length};
-use super::{Argument, Command, Quoting, Role, Script};
+use super::{Argument, Command, Part, Quoting, Role, Script};
 use crate::source::Source;
 use crate::syntax::Problem;
+use crate::text::{byte_table, is_name_byte};
 
 /// Finding an unclosed construct reads to the end of the file, so only a few are tried.
 const RECOVERY_LIMIT: usize = 16;
 
 /// The bytes that an unquoted argument cannot simply run over.
-const SPECIAL: [bool; 256] = {
-    let mut table = [false; 256];
-    let bytes = b" \t\r\n()#\"\\$@";
-    let mut index = 0;
-    while index < bytes.len() {
-        table[bytes[index] as usize] = true;
-        index += 1;
-    }
-    table
-};
+const SPECIAL: &[bool; 256] = &byte_table(b" \t\r\n()#\"\\$@");
 
 pub(super) fn parse(source: &Source) -> Script<'_> {
     let is_template = source.path.ends_with(".in") || source.path.ends_with(".in.cmake");
@@ -47,6 +39,8 @@ struct Parser<'a> {
     script: Script<'a>,
     /// Collects one command's arguments, so that each command allocates once.
     arguments: Vec<Argument<'a>>,
+    /// The same for one argument's parts.
+    parts: Vec<Part<'a>>,
 }
 
 impl<'a> Parser<'a> {
@@ -57,9 +51,15 @@ impl<'a> Parser<'a> {
             at: 0,
             script: Script {
                 is_template,
+                commands: Vec::with_capacity(
+                    memchr_iter(b'(', source.text().as_bytes())
+                        .count()
+                        .min(1 << 12),
+                ),
                 ..Script::default()
             },
-            arguments: Vec::new(),
+            arguments: Vec::with_capacity(32),
+            parts: Vec::with_capacity(16),
         }
     }
 
@@ -70,7 +70,7 @@ impl<'a> Parser<'a> {
             let outcome = match byte {
                 b' ' | b'\t' | b'\r' | b'\n' => {
                     starts_line |= byte == b'\n';
-                    self.at += 1;
+                    self.at = self.skip_while(start + 1, is_blank);
                     continue;
                 }
                 b'#' => self.comment(),
@@ -91,7 +91,10 @@ impl<'a> Parser<'a> {
 
     fn skip_while(&self, from: usize, accepts: impl Fn(u8) -> bool) -> usize {
         let rest = &self.bytes[from..];
-        from + rest.iter().take_while(|&&byte| accepts(byte)).count()
+        from + rest
+            .iter()
+            .position(|&byte| !accepts(byte))
+            .unwrap_or(rest.len())
     }
 
     fn line_end(&self, from: usize) -> usize {
@@ -157,7 +160,9 @@ impl<'a> Parser<'a> {
         self.at += 1;
         self.read_arguments()?;
         let mut lower = CompactString::new(&self.source.text()[name.clone()]);
-        lower.make_ascii_lowercase();
+        if lower.bytes().any(|byte| byte.is_ascii_uppercase()) {
+            lower.make_ascii_lowercase();
+        }
         self.script.commands.push(Command {
             name: lower,
             index: self.script.commands.len() as u32,
@@ -185,7 +190,9 @@ impl<'a> Parser<'a> {
             let start = self.at;
             match self.peek() {
                 None => return Err(Failure::Syntax("this command's `(` is never closed")),
-                Some(b' ' | b'\t' | b'\r' | b'\n') => self.at += 1,
+                Some(b' ' | b'\t' | b'\r' | b'\n') => {
+                    self.at = self.skip_while(start + 1, is_blank)
+                }
                 Some(b'#') => self.comment()?,
                 Some(b')') if depth == 0 => {
                     self.at += 1;
@@ -205,6 +212,7 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline]
     fn push(
         &mut self,
         quoting: Quoting,
@@ -215,8 +223,8 @@ impl<'a> Parser<'a> {
         let text = &self.source.text()[content.clone()];
         let content = self.source.span(content);
         let parts = match may_have_parts {
-            true => parts::split(text, content, self.script.is_template),
-            false => Ok(Vec::new()),
+            true => parts::split(text, content, self.script.is_template, &mut self.parts),
+            false => Ok(Box::default()),
         };
         self.arguments.push(Argument {
             quoting,
@@ -322,8 +330,4 @@ impl<'a> Parser<'a> {
 
 fn is_blank(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t' | b'\r')
-}
-
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }

@@ -1,9 +1,10 @@
 //! The inside of an argument: text, escapes, references and placeholders.
 
-use smallvec::SmallVec;
-
 use crate::source::Span;
 use crate::syntax::NESTING_LIMIT;
+use crate::text::byte_table;
+
+const SPECIAL: &[bool; 256] = &byte_table(b"$}\\@");
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Part<'a> {
@@ -36,7 +37,7 @@ pub enum Store {
 #[derive(Debug, PartialEq, Eq)]
 pub enum Name<'a> {
     Plain(&'a str),
-    Computed(Vec<Part<'a>>),
+    Computed(Box<[Part<'a>]>),
 }
 
 impl<'a> Reference<'a> {
@@ -74,62 +75,70 @@ pub(super) fn placeholder_length(text: &[u8]) -> Option<usize> {
 
 pub(super) struct TooDeep;
 
-/// Splits an argument's content. Plain text has no parts.
-pub(super) fn split(text: &str, span: Span, is_template: bool) -> Result<Vec<Part<'_>>, TooDeep> {
+/// Splits an argument's content. Plain text has no parts. `open` is room to work in.
+pub(super) fn split<'a>(
+    text: &'a str,
+    span: Span,
+    is_template: bool,
+    open: &mut Vec<Part<'a>>,
+) -> Result<Box<[Part<'a>]>, TooDeep> {
+    open.clear();
     let mut splitter = Splitter {
         text,
         span,
         is_template,
         at: 0,
+        open,
     };
     splitter.parts(0)
 }
 
-type Parts<'a> = SmallVec<[Part<'a>; 4]>;
-
-struct Splitter<'a> {
+struct Splitter<'o, 'a> {
     text: &'a str,
     span: Span,
     is_template: bool,
     at: usize,
+    /// The parts so far, followed by those of each reference that is still open.
+    open: &'o mut Vec<Part<'a>>,
 }
 
-impl<'a> Splitter<'a> {
+impl<'a> Splitter<'_, 'a> {
     /// Reads to the end or, inside a reference, to the closing brace.
-    fn parts(&mut self, depth: usize) -> Result<Vec<Part<'a>>, TooDeep> {
+    fn parts(&mut self, depth: usize) -> Result<Box<[Part<'a>]>, TooDeep> {
         let bytes = self.text.as_bytes();
-        let mut parts = Parts::new();
-        let mut text_start = self.at;
-        while let Some(&byte) = bytes.get(self.at) {
+        let (first, mut text_start) = (self.open.len(), self.at);
+        loop {
+            let rest = &bytes[self.at..];
+            let is_special = |&byte: &u8| SPECIAL[usize::from(byte)];
+            self.at += rest.iter().position(is_special).unwrap_or(rest.len());
             let start = self.at;
-            let part = match byte {
-                b'}' if depth > 0 => break,
-                b'$' => self.reference(depth)?,
-                b'\\' => self.escape(),
-                b'@' if self.is_template => self.placeholder(),
+            let part = match bytes.get(start) {
+                None => break,
+                Some(b'}') if depth > 0 => break,
+                Some(b'$') => self.reference(depth)?,
+                Some(b'\\') => self.escape(),
+                Some(b'@') if self.is_template => self.placeholder(),
                 _ => None,
             };
             let Some(part) = part else {
                 self.at += 1;
                 continue;
             };
-            self.push_text(&mut parts, text_start, start);
-            parts.push(part);
+            self.push_text(text_start, start);
+            self.open.push(part);
             text_start = self.at;
         }
-        if !parts.is_empty() {
-            self.push_text(&mut parts, text_start, self.at);
+        if self.open.len() == first {
+            return Ok(Box::default());
         }
-        // Most arguments have one part or two, and a vector that grew would have room for four.
-        let mut exact = Vec::with_capacity(parts.len());
-        exact.extend(parts);
-        Ok(exact)
+        self.push_text(text_start, self.at);
+        Ok(self.open.drain(first..).collect())
     }
 
-    fn push_text(&self, parts: &mut Parts<'a>, start: usize, end: usize) {
+    fn push_text(&mut self, start: usize, end: usize) {
         if start < end {
             let span = self.span.part(start..end);
-            parts.push(Part::Text(&self.text[start..end], span));
+            self.open.push(Part::Text(&self.text[start..end], span));
         }
     }
 

@@ -39,7 +39,7 @@ pub(super) fn parse(source: &Source) -> Script<'_> {
             text,
             span: content,
             content,
-            parts: parts::split(text, content, true).unwrap_or_default(),
+            parts: parts::split(text, content, true, &mut Vec::new()).unwrap_or_default(),
         };
         let name = name.trim();
         script.fields.push(Field { name, value, span });

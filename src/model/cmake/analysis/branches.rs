@@ -5,7 +5,6 @@
 
 use std::ops::Range;
 
-use compact_str::{CompactString, format_compact};
 use rustc_hash::FxHashMap;
 
 use super::expression::{Fold, Term, fold};
@@ -28,17 +27,20 @@ pub struct DeadBranch<'a> {
     pub cause: Span,
 }
 
+/// A name and its revision.
+type Variable<'a> = (&'a str, u32);
+
 /// What is known inside a branch.
-struct Known {
+struct Known<'a> {
     condition: Condition,
     span: Span,
     /// For a failed `X MATCHES word`, the variable and the word.
-    absent: Option<(CompactString, CompactString)>,
+    absent: Option<(Variable<'a>, &'a str)>,
 }
 
 #[derive(Default)]
 struct Walk<'a> {
-    known: Vec<Known>,
+    known: Vec<Known<'a>>,
     /// When each name was last passed to a command, which may have set it.
     revisions: FxHashMap<&'a str, u32>,
     /// When a command last ran that may have set anything.
@@ -113,8 +115,8 @@ impl<'a> Walk<'a> {
         if !is_built_in || runs_code || sets_computed {
             self.floor = self.clock;
         }
-        for argument in &command.arguments {
-            self.revisions.insert(argument.text, self.clock);
+        for name in command.arguments.iter().filter_map(Argument::literal) {
+            self.revisions.insert(name, self.clock);
         }
     }
 
@@ -127,13 +129,8 @@ impl<'a> Walk<'a> {
             self.has_constant = false;
             let condition = fold(&command.arguments, self);
             let condition = condition.filter(|_| command.name != "else" && !self.has_constant);
-            let compared = comparison(command).map(|(name, operator, word)| {
-                (
-                    format_compact!("{name} {}", self.revision(name)),
-                    operator,
-                    word,
-                )
-            });
+            let compared = comparison(command)
+                .map(|(name, operator, word)| ((name, self.revision(name)), operator, word));
             branches.push((command, index + 1..next, condition, compared));
             index = next;
         }
@@ -169,14 +166,14 @@ impl<'a> Walk<'a> {
                 self.known.pop();
             }
             let absent = compared.as_ref().filter(|it| it.1 == "MATCHES");
-            let absent = absent.map(|(name, _, word)| (name.clone(), (*word).into()));
+            let absent = absent.map(|&(name, _, word)| (name, word));
             self.known.push(known(!condition.clone(), absent));
         }
         self.known.truncate(outer);
         index
     }
 
-    fn recent(&self) -> impl Iterator<Item = &Known> {
+    fn recent(&self) -> impl Iterator<Item = &Known<'a>> {
         self.known.iter().rev().take(WINDOW)
     }
 
@@ -194,10 +191,10 @@ impl<'a> Walk<'a> {
     }
 
     /// The failed `MATCHES` whose word is part of the one that is compared now.
-    fn covers(&self, (name, operator, word): &(CompactString, &str, &str)) -> Option<Span> {
+    fn covers(&self, (name, operator, word): &(Variable, &str, &str)) -> Option<Span> {
         let covers = |known: &&Known| {
             let absent = known.absent.as_ref();
-            absent.is_some_and(|(tested, part)| tested == name && word.contains(part.as_str()))
+            absent.is_some_and(|(tested, part)| tested == name && word.contains(part))
         };
         let is_textual = matches!(*operator, "MATCHES" | "STREQUAL");
         Some(self.recent().find(covers).filter(|_| is_textual)?.span)

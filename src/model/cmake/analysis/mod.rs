@@ -28,8 +28,8 @@ fn affordable_words(item: &Item) -> Option<Vec<Word>> {
 impl<'a> Model<'a> {
     /// The first call of each command that runs.
     pub fn first_calls(&self) -> impl Iterator<Item = &Call<'a>> {
-        let calls = self.calls.iter().map(AsRef::as_ref);
-        calls.filter(|call: &&Call| call.earlier_runs == 0)
+        let indices = self.first_calls.iter();
+        indices.map(|&index| self.calls[index as usize].as_ref())
     }
 
     /// The commands inside the loop or routine that `command` opens.
@@ -46,7 +46,7 @@ impl<'a> Model<'a> {
 
     /// The words that the project's files hold outside of references. Another core gathers them
     /// meanwhile, so ask only about a name that is otherwise a finding.
-    pub fn vocabulary(&self) -> &'a Vocabulary {
+    pub fn vocabulary(&self) -> &'a Vocabulary<'a> {
         self.shared.vocabulary()
     }
 }

@@ -36,6 +36,14 @@ fn is_keyword(text: &str) -> bool {
         .all(|byte| byte.is_ascii_uppercase() || b"_32".contains(&byte))
 }
 
+/// Most calls are to these, which touch no file.
+fn is_about_variables(command: &str) -> bool {
+    matches!(
+        command,
+        "set" | "unset" | "if" | "elseif" | "foreach" | "list" | "string" | "message"
+    )
+}
+
 /// The items from `from` up to the first of `ends`.
 fn until<'c>(call: &'c Call, from: usize, ends: &[&str]) -> &'c [Item] {
     let items = call.items_from(from);
@@ -86,7 +94,12 @@ fn needed_path(call: &Call, purpose: Purpose, word: &Word) -> Option<String> {
     let is_module = call.name() == "include" && !pattern.contains('/') && !pattern.contains('.');
     let is_word = !matches!(call.name(), "add_subdirectory" | "install") && is_keyword(&pattern);
     // Generator expressions may span several items.
-    if is_module || is_word || pattern.contains(['<', '>', ':', '@', '\\', '"']) {
+    if is_module
+        || is_word
+        || pattern
+            .bytes()
+            .any(|it| matches!(it, b'<' | b'>' | b':' | b'@' | b'\\' | b'"'))
+    {
         return None;
     }
     let folder = call.context.directory.as_deref();
@@ -169,13 +182,20 @@ impl Products {
 impl<'a> Model<'a> {
     pub fn needed_paths(&self) -> Vec<NeededPath<'_, 'a>> {
         let (mut needed, mut seen) = (Vec::new(), FxHashSet::default());
-        for call in self.calls.iter().filter(|call| !call.is_project_routine) {
+        for call in self.calls_where(|name| !is_about_variables(name)) {
             let Some((purpose, items)) = path_items(call) else {
                 continue;
             };
             // A list is often passed to many commands, and need be read only once in each folder.
             let folder = call.context.directory.as_deref();
-            let is_new = |item: &&Item| seen.insert((item.value.identity(), folder, purpose));
+            let is_typed = |item: &Item| {
+                item.value
+                    .as_piece()
+                    .is_some_and(|it| item.origin.contains(it.span))
+            };
+            let is_new = |item: &&Item| {
+                is_typed(item) || seen.insert((item.value.identity(), folder, purpose))
+            };
             for word in items
                 .iter()
                 .filter(is_new)
@@ -197,7 +217,7 @@ impl<'a> Model<'a> {
 
     pub fn products(&self) -> Products {
         let mut products = Products::default();
-        for call in self.calls.iter().filter(|call| !call.is_project_routine) {
+        for call in self.calls_where(|name| !is_about_variables(name)) {
             match call.name() {
                 "add_custom_command"
                 | "add_custom_target"

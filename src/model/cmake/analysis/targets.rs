@@ -122,8 +122,14 @@ impl Unseen {
 impl<'a> Model<'a> {
     pub fn requirements(&self) -> Vec<Requirement<'_>> {
         let mut requirements = Vec::new();
-        for call in &self.calls {
-            let is_run = !call.is_project_routine && !call.context.is_uncalled;
+        let may_require = |name: &str| {
+            ["set_", "add_", "get_", "target_"]
+                .iter()
+                .any(|it| name.starts_with(it))
+                || matches!(name, "install" | "export")
+        };
+        for call in self.calls_where(may_require) {
+            let is_run = !call.context.is_uncalled;
             let Some((subject, items)) = is_run.then(|| required(call)).flatten() else {
                 continue;
             };

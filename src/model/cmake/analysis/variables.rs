@@ -13,7 +13,7 @@ use crate::model::cmake::{
 };
 use crate::project::Project;
 use crate::source::Span;
-use crate::syntax::cmake::{Argument, Command, Part};
+use crate::syntax::cmake::{Argument, Command, Part, Role};
 
 /// What `project()` sets after the project's name.
 const PROJECT_RESULTS: &[&str] = &[
@@ -126,9 +126,7 @@ impl<'m, 'a> Variables<'m, 'a> {
         let mut computed = Patterns::default();
         for call in self
             .model
-            .calls
-            .iter()
-            .filter(|call| !call.is_project_routine)
+            .calls_where(|name| !matches!(name, "if" | "elseif" | "message"))
         {
             let is_probe = call.name().starts_with("check_");
             let index = match call.name() {
@@ -247,7 +245,11 @@ impl<'m, 'a> Variables<'m, 'a> {
     /// parameters of routines are among them.
     pub fn definitions(&self) -> impl Iterator<Item = (&'m str, Span)> {
         let assigned = self.model.variables.all_set();
-        let bound = self.model.commands().flat_map(|command| {
+        let openers = self
+            .model
+            .commands()
+            .filter(|it| matches!(it.role, Role::Open { .. }));
+        let bound = openers.flat_map(|command| {
             let arguments = command.arguments.as_slice();
             match command.name.as_str() {
                 "foreach" => arguments.get(..1).unwrap_or_default(),

@@ -5,21 +5,21 @@ use rustc_hash::FxHashSet;
 
 use super::patterns::Patterns;
 use crate::model::cmake::is_condition;
-use crate::model::cmake::tree::Scripts;
-use crate::project::{Dialect, Project, names_in, paths};
+use crate::project::{Project, names_in, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{Command, Name, Part, Script};
+use crate::text::has_byte;
 
 /// This many documents and scripts are searched for `-D` settings, those nearest the root first.
 const DOCUMENT_LIMIT: usize = 200;
 
 #[derive(Debug, Default)]
-pub struct Vocabulary {
+pub struct Vocabulary<'a> {
     /// In a string or as a bare argument, other than the name that the command assigns.
-    passed: FxHashSet<CompactString>,
+    passed: FxHashSet<&'a str>,
     /// In a comment, a preset, or after `-D` in a document or script.
-    documented: FxHashSet<CompactString>,
-    in_templates: FxHashSet<CompactString>,
+    documented: FxHashSet<&'a str>,
+    in_templates: FxHashSet<&'a str>,
     /// By [`package_key`]: packages and whatever else gives its name to results.
     result_prefixes: FxHashSet<CompactString>,
     computed_assignments: Patterns,
@@ -37,16 +37,11 @@ pub fn assigned_argument(command: &Command) -> Option<usize> {
 }
 
 /// Adds each word of some length, and the name in each `-DNAME`.
-fn add_words(set: &mut FxHashSet<CompactString>, text: &str) {
-    let mut add = |word: &str| {
-        if word.len() > 2 && !set.contains(word) {
-            set.insert(word.into());
-        }
-    };
-    for (at, word) in names_in(text) {
-        add(word);
-        if word.starts_with('D') && text[..at].ends_with('-') {
-            add(&word[1..]);
+fn add_words<'a>(set: &mut FxHashSet<&'a str>, text: &'a str) {
+    for (at, word) in names_in(text).filter(|(_, word)| word.len() > 2) {
+        set.insert(word);
+        if word.len() > 3 && word.starts_with('D') && text[..at].ends_with('-') {
+            set.insert(&word[1..]);
         }
     }
 }
@@ -63,25 +58,26 @@ fn leading_word(text: &str) -> &str {
     words.next().unwrap_or_default()
 }
 
-impl Vocabulary {
-    pub(in crate::model::cmake) fn gather(project: &Project, scripts: &dyn Scripts) -> Self {
+impl<'a> Vocabulary<'a> {
+    pub(in crate::model::cmake) fn gather<'s>(
+        project: &'a Project,
+        scripts: impl Iterator<Item = &'s Script<'a>>,
+    ) -> Self
+    where
+        'a: 's,
+    {
         let mut vocabulary = Self::default();
-        for file in project.named(Dialect::CMake) {
-            if !project.is_vendored(project.path(file))
-                && let Some(script) = scripts.script(file)
-            {
-                vocabulary.add_script(project, script);
-            }
-        }
+        scripts.for_each(|script| vocabulary.add_script(project, script));
         vocabulary.add_other_files(project);
         vocabulary
     }
 
-    fn add_script(&mut self, project: &Project, script: &Script) {
+    fn add_script(&mut self, project: &'a Project, script: &Script<'a>) {
         for &span in &script.comments {
             let text = project.source_of(span).slice(span);
             // Code that is commented out documents nothing.
-            if !text.contains("${") && !text.ends_with(')') || text.contains('\n') {
+            let has_reference = has_byte(text, b'$') && text.contains("${");
+            if !has_reference && !text.ends_with(')') || has_byte(text, b'\n') {
                 add_words(&mut self.documented, text);
             }
         }
@@ -91,6 +87,12 @@ impl Vocabulary {
             let is_test = is_condition(command) || name == "else" || name.starts_with("end");
             let assigned = assigned_argument(command);
             for (index, argument) in command.arguments.iter().enumerate() {
+                if let Some(text) = argument.literal() {
+                    if !is_test && assigned != Some(index) {
+                        add_words(&mut self.passed, text);
+                    }
+                    continue;
+                }
                 argument.for_each_reference(&mut |reference| {
                     if let Name::Computed(parts) = &reference.name {
                         self.computed_reads.add_parts(parts);
@@ -108,9 +110,7 @@ impl Vocabulary {
                     _ => None,
                 });
                 if !is_test {
-                    texts
-                        .chain(argument.literal())
-                        .for_each(|text| add_words(&mut self.passed, text));
+                    texts.for_each(|text| add_words(&mut self.passed, text));
                 }
             }
         }
@@ -136,7 +136,7 @@ impl Vocabulary {
         self.result_prefixes.extend(upper.map(CompactString::from));
     }
 
-    fn add_other_files(&mut self, project: &Project) {
+    fn add_other_files(&mut self, project: &'a Project) {
         let text = |file: FileId| project.source(file).map_or("", |source| source.text());
         let mut documents = Vec::new();
         for (file, entry) in project.listing().all() {
@@ -159,7 +159,7 @@ impl Vocabulary {
         for &(_, file) in documents.iter().take(DOCUMENT_LIMIT) {
             let starts = memchr::memmem::find_iter(text(file).as_bytes(), "-D");
             let settings = starts.map(|at| leading_word(&text(file)[at + 2..]));
-            self.documented.extend(settings.map(CompactString::from));
+            self.documented.extend(settings);
         }
     }
 

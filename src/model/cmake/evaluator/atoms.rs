@@ -1,9 +1,9 @@
 //! Turns tests of values into the atoms that all dialects share.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{BuildHasher, Hash, Hasher};
 
 use compact_str::{CompactString, format_compact};
-use rustc_hash::{FxHashMap, FxHasher};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::Evaluator;
 use super::constants::{comparison, constant_truth, decide, plain_choices};
@@ -14,11 +14,13 @@ use crate::model::logic::{
 };
 use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
 use crate::source::Span;
+use crate::spelling::holds_in_any_case;
 
-/// What is known about the unknown pieces that commands made, by their name and place.
+/// What is known about the unknown pieces that commands made, by the hash of their name, and
+/// their place.
 #[derive(Default)]
 pub(super) struct Inputs {
-    origins: FxHashMap<(CompactString, Span), (Origin, u32)>,
+    origins: FxHashMap<(u64, Span), (Origin, u32)>,
     /// By identity, the values that are a default or the user's setting, with the latter.
     settings: FxHashMap<usize, (Value, Value)>,
     revisions: u32,
@@ -41,7 +43,8 @@ impl Inputs {
             Origin::Option { .. } => 0,
             _ => self.revisions,
         };
-        self.origins.insert((name.into(), span), (origin, revision));
+        self.origins
+            .insert((FxBuildHasher.hash_one(name), span), (origin, revision));
         Value::unknown(name, span)
     }
 
@@ -52,7 +55,9 @@ impl Inputs {
 
     /// A test of a setting is one atom, which knows its answer for the default.
     pub fn without_default<'v>(&'v self, value: &'v Value) -> &'v Value {
-        let setting = self.settings.get(&value.identity());
+        let setting = (value.variety() > 1)
+            .then(|| self.settings.get(&value.identity()))
+            .flatten();
         setting.map_or(value, |(_, chosen)| chosen)
     }
 
@@ -75,7 +80,8 @@ impl Inputs {
     }
 
     fn origin(&self, piece: &Piece) -> Option<&(Origin, u32)> {
-        self.origins.get(&(piece.text.clone(), piece.span))
+        self.origins
+            .get(&(FxBuildHasher.hash_one(piece.text.as_str()), piece.span))
     }
 }
 
@@ -127,7 +133,9 @@ fn standard_choice(name: &str, text: &str) -> Option<Atom> {
 
 /// The tool whose version a word holds, and how many of its numbers.
 fn tool_version(word: &Word) -> Option<(Tool, usize)> {
-    let is_name = |piece: &&Piece| piece.kind == PieceKind::Unknown;
+    let is_name = |piece: &&Piece| {
+        piece.kind == PieceKind::Unknown && holds_in_any_case(&piece.text, "_version")
+    };
     let name = word
         .pieces
         .first()
@@ -323,6 +331,7 @@ impl Evaluator<'_> {
             _ => return None,
         };
         let choices = match operator {
+            _ if !piece.text.starts_with("CMAKE_") => None,
             "STREQUAL" => Some(vec![(text, true, true)]),
             "MATCHES" => plain_choices(text),
             _ => None,
@@ -338,8 +347,8 @@ impl Evaluator<'_> {
             _ => Test::Matches(format_compact!("{operator} {text}")),
         };
         // The project may have changed the case of the value before testing it.
-        let text = text.to_ascii_lowercase();
-        let answer = |default: &str| decide(&default.to_ascii_lowercase(), operator, &text);
+        let lower = str::to_ascii_lowercase;
+        let answer = |default: &str| decide(&lower(default), operator, &lower(text));
         Some(self.input(piece, test, &answer))
     }
 

@@ -12,6 +12,7 @@ use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
 use crate::project::paths;
 use crate::source::{FileId, Span};
+use crate::text::has_byte;
 
 /// The unknown pieces that stand for the root of the linted tree. `CMAKE_SOURCE_DIR` has its own,
 /// because it names another folder when the project is embedded.
@@ -39,7 +40,8 @@ pub fn source_path(word: &Word, folder: Option<&str>) -> Option<String> {
         (PieceKind::Unknown, SOURCE_ROOT | TOP_ROOT) => ("", pattern[1..].trim_start_matches('/')),
         _ => (folder?, pattern.as_ref()),
     };
-    paths::join(folder, relative).filter(|_| !relative.contains([UNKNOWN, '$']))
+    paths::join(folder, relative)
+        .filter(|_| !has_byte(relative, UNKNOWN as u8) && !has_byte(relative, b'$'))
 }
 
 fn path_value(root: &str, path: &str, span: Span) -> Value {

@@ -97,6 +97,7 @@ pub(super) fn evaluate<'a>(
             opaque_calls: Vec::new(),
             variables: Default::default(),
             calls_by_name: FxHashMap::default(),
+            first_calls: Vec::new(),
             targets_by_name: FxHashMap::default(),
             known_variables: Default::default(),
             shared,
@@ -148,6 +149,9 @@ impl<'a> Evaluator<'a> {
         let runs = self.runs.entry(command.span.file).or_default();
         let earlier = runs.latest_calls[command.index as usize].replace(index as u32);
         let earlier = earlier.map(|at| self.model.calls[at as usize].clone());
+        self.model
+            .first_calls
+            .extend(earlier.is_none().then_some(index as u32));
         let mut values = Vec::with_capacity(command.arguments.len());
         for (at, argument) in command.arguments.iter().enumerate() {
             values.push(match &earlier {

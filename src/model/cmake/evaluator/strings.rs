@@ -5,6 +5,7 @@ use super::{Evaluator, is_flags_variable};
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::AssignmentKind;
 use crate::model::value::{Piece, PieceKind, Value};
+use crate::text::has_byte;
 
 /// A replacement in a piece may give this much text; past it the piece is unknown.
 const LENGTH_LIMIT: usize = 1 << 14;
@@ -23,13 +24,17 @@ fn map_text(value: &Value, change: impl Fn(&str) -> String) -> Value {
 /// The text around each replacement keeps the place where it was written.
 pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Value {
     value.map_pieces(&mut |piece| {
-        if piece.kind == PieceKind::Unknown || old.is_empty() || !piece.text.contains(old) {
+        if piece.kind == PieceKind::Unknown
+            || old.is_empty()
+            || !has_byte(&piece.text, old.as_bytes()[0])
+        {
             return None;
         }
         if piece.text == old && new.len() < LENGTH_LIMIT {
             return Some(Value::computed(new, piece.span));
         }
-        if piece.text.matches(old).count() * (1 + new.len()) > LENGTH_LIMIT {
+        let count = piece.text.matches(old).count();
+        if count * (1 + new.len()) > LENGTH_LIMIT {
             return Some(Value::unknown("", piece.span));
         }
         let mut start = 0;
@@ -38,7 +43,7 @@ pub(super) fn replaced(value: &Value, old: &str, new: &str) -> Value {
             start += text.len() + old.len();
             Value::from(part)
         });
-        Some(joined(kept, new, piece.span))
+        (count > 0).then(|| joined(kept, new, piece.span))
     })
 }
 

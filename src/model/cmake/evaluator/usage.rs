@@ -12,6 +12,7 @@ use crate::model::facts::{AssignmentKind, Language, Usage};
 use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
 use crate::project::Dialect;
 use crate::source::{FileId, Span};
+use crate::text::holds;
 
 /// In a list of flags or libraries, these are neither.
 const KEYWORDS: &[&str] = &[
@@ -41,7 +42,7 @@ pub fn is_flags_variable(name: &str) -> bool {
         .iter()
         .any(|it| name.starts_with(it));
     has_prefix
-        && (name.contains("_FLAGS") || name.ends_with("_STANDARD_LIBRARIES"))
+        && (holds(name, "_FLAGS") || name.ends_with("_STANDARD_LIBRARIES"))
         && !name.starts_with("CMAKE_REQUIRED_")
 }
 
@@ -93,14 +94,14 @@ impl Evaluator<'_> {
         };
         let (owners, rest) = (&call.items()[..at], call.items_from(at + 1));
         let is_for_sources = call.name().contains("source") || call.text(0) == Some("SOURCE");
-        let is_file = |word: &Word| word.pattern().contains(['.', '\x01']);
+        let is_file = |name: &CompactString| name.contains(['.', '\x01']);
         let files = owners
             .iter()
             .filter(|_| is_for_sources)
             .flat_map(Item::words);
         let sources: Rc<[CompactString]> = files
-            .filter(is_file)
             .map(|file| file.pattern().into())
+            .filter(is_file)
             .collect();
         let size = if call.name() == "set_property" {
             rest.len()

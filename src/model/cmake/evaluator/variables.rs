@@ -1,7 +1,6 @@
 //! References, assignments, `set` and `unset`.
 
 use compact_str::format_compact;
-use smallvec::SmallVec;
 
 use super::scopes::Binding;
 use super::{Evaluator, is_flags_variable};
@@ -203,7 +202,7 @@ impl<'a> Evaluator<'a> {
                 &call.guard,
             )
         };
-        let items: SmallVec<[_; 6]> = call.arguments().map(written).collect();
+        let items: Vec<_> = call.arguments().map(written).collect();
         let Some((target, mut rest)) = items.split_first() else {
             return;
         };
