@@ -18,6 +18,8 @@ pub struct Index<'a> {
     keys: Vec<(u64, usize)>,
     /// A bit for each key, which answers most lookups without a search.
     marks: Vec<u64>,
+    /// A bit for each length of a folded name.
+    lengths: u128,
 }
 
 impl<'a> Index<'a> {
@@ -36,12 +38,20 @@ impl<'a> Index<'a> {
             let (word, bit) = mark(&marks, key);
             marks[word] |= bit;
         }
-        Self { names, keys, marks }
+        let lengths = names
+            .iter()
+            .fold(0, |all, name| all | 2 << folded_length(name));
+        Self {
+            names,
+            keys,
+            marks,
+            lengths,
+        }
     }
 
     /// The other names that are near `name`, sorted.
     pub fn near(&self, name: &str) -> Vec<&'a str> {
-        if name.len() > LENGTH_LIMIT || self.names.is_empty() {
+        if name.len() > LENGTH_LIMIT || self.lengths & 0b111 << folded_length(name) == 0 {
             return Vec::new();
         }
         let mut near = Vec::new();
@@ -112,6 +122,10 @@ pub fn is_within_one_edit(one: &str, other: &str) -> bool {
     };
     let (one_rest, other_rest) = (one.get(1..), other.get(1..));
     is_swap || one_rest == other_rest || one_rest == Some(other) || other_rest == Some(one)
+}
+
+fn folded_length(name: &str) -> usize {
+    name.bytes().filter(|&byte| byte != b'_').count()
 }
 
 fn folded(name: &str) -> CompactString {
@@ -211,7 +225,7 @@ pub fn nearest<'a>(
         .filter(|candidate| {
             (own_letters ^ letters(candidate)).count_ones() as usize <= 2 * most_edits
         })
-        .map(|candidate| (strsim::osa_distance(name, candidate), candidate))
+        .map(|candidate| (edit_distance(name, candidate), candidate))
         .filter(|&(edits, _)| edits <= most_edits)
         .collect();
     near.sort_unstable();
@@ -220,6 +234,16 @@ pub fn nearest<'a>(
         [(best, _), (second, _), ..] if best == second => None,
         _ => near.first().map(|&(_, candidate)| candidate),
     }
+}
+
+/// The shared start is left out, as the time grows with the square of the length.
+fn edit_distance(one: &str, other: &str) -> usize {
+    let pairs = one.chars().zip(other.chars());
+    let shared = pairs
+        .take_while(|(a, b)| a == b)
+        .map(|(a, _)| a.len_utf8())
+        .sum();
+    strsim::osa_distance(&one[shared..], &other[shared..])
 }
 
 /// The message for a name that the user gave and that is none of `known`.

@@ -21,7 +21,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 fn judge(model: &Model, call: &Call) -> Option<Finding> {
-    let [variable, list] = call.command.arguments.as_slice() else {
+    let [variable, list] = &call.command.arguments[..] else {
         return None;
     };
     let name = list

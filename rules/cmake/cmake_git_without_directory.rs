@@ -40,7 +40,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 
 fn judge(call: &Call) -> Option<Finding> {
     let arguments = &call.command.arguments;
-    let [keyword, program, action, ..] = arguments.as_slice() else {
+    let [keyword, program, action, ..] = &arguments[..] else {
         return None;
     };
     let variable = program.lone_reference().and_then(|it| it.variable());

@@ -18,7 +18,7 @@ const SCOPES: &[&str] = &["PUBLIC", "PRIVATE", "INTERFACE"];
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     for call in model.first_calls().filter(|call| !call.is_project_routine) {
-        let arguments = call.command.arguments.as_slice();
+        let arguments = &call.command.arguments[..];
         match call.name() {
             "set" => findings.extend(cache_entry(arguments)),
             "if" | "elseif" | "while" => findings.extend(condition(arguments)),

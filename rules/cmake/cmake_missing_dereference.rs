@@ -7,6 +7,7 @@ use crate::model::cmake::{Call, Model, for_each_read, is_identifier, knowledge};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command};
+use crate::text::has_byte;
 
 pub static RULE: Rule = Rule {
     id: "cmake-missing-dereference",
@@ -30,7 +31,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let expanded_twice = LazyCell::new(|| expanded_twice(model));
     for call in model.first_calls().filter(|call| !call.is_project_routine) {
         let arguments = &call.command.arguments;
-        match (call.name(), arguments.as_slice()) {
+        match (call.name(), &arguments[..]) {
             ("set", [name, value]) if is_bare(value) && value.text.ends_with("_FOUND") => {
                 let is_result = model.variables.is_set(value.text);
                 if is_result && is_bare(name) && !expanded_twice.contains(name.text) {
@@ -131,6 +132,9 @@ fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
 /// `$(NAME)`, `$NAME` or `{NAME}`, which CMake leaves as they are.
 fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<Finding> {
     let text = argument.text;
+    if !has_byte(text, b'$') && !has_byte(text, b'{') {
+        return None;
+    }
     memchr::memchr2_iter(b'$', b'{', text.as_bytes()).find_map(|at| {
         if text[at..].starts_with("${") || text[..at].ends_with('$') {
             return None;

@@ -77,7 +77,7 @@ const SYSTEM_ALIASES: &[(&str, &str)] = &[
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     for command in model.commands() {
-        let arguments = command.arguments.as_slice();
+        let arguments = &command.arguments[..];
         if is_condition(command) {
             let names_it = |meant: &str| arguments.iter().any(|it| it.text == meant);
             for term in terms(arguments) {

@@ -120,8 +120,10 @@ fn nearest_standard(name: &str) -> Option<String> {
     // Comparing only the names with the same start or end is far cheaper, and loses next to nothing.
     let (start, end) = (upper.get(..10)?, upper.get(upper.len() - 4..)?);
     let candidates = CANDIDATES.iter().map(|(upper, _)| upper.as_str());
-    let candidates = candidates.filter(|it| it.starts_with(start) || it.ends_with(end));
     let edits = if name.len() >= LONG_NAME { 2 } else { 1 };
+    let candidates = candidates.filter(|it| {
+        it.len().abs_diff(name.len()) <= edits && (it.starts_with(start) || it.ends_with(end))
+    });
     let upper = nearest(&upper, candidates, edits)?;
     let (_, meant) = CANDIDATES
         .iter()

@@ -21,7 +21,7 @@ static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TABLE.lines().collect
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let flags = build.facts.flags.iter();
-    let flags = flags.map(|flag| (&flag.word, flag.usage.language == Some(Language::Cuda)));
+    let flags = flags.map(|flag| (&*flag.word, flag.usage.language == Some(Language::Cuda)));
     let probes = build
         .facts
         .probes

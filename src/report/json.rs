@@ -70,7 +70,7 @@ struct Inert<W>(W);
 impl<W: Write> Write for Inert<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         let mut written = 0;
-        for at in memchr::memchr3_iter(b'#', 0x7f, 0xc2, bytes) {
+        for at in (0..bytes.len()).filter(|&at| matches!(bytes[at], b'#' | 0x7f | 0xc2)) {
             let (code, length) = match bytes[at..] {
                 [b'#', b'[', ..] if bytes[..at].ends_with(b"#") => (b'#', 1),
                 [0x7f, ..] => (0x7f, 1),
@@ -83,6 +83,10 @@ impl<W: Write> Write for Inert<W> {
         }
         self.0.write_all(&bytes[written..])?;
         Ok(bytes.len())
+    }
+
+    fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
+        self.write(bytes).map(drop)
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -77,7 +77,7 @@ impl CustomRule {
         };
         match self.fact {
             Fact::Link => links.iter().map(|link| link.name.clone()).collect(),
-            Fact::Flag => flags.iter().map(|flag| flag.word.clone()).collect(),
+            Fact::Flag => flags.iter().map(|flag| Word::clone(&flag.word)).collect(),
             Fact::Option => options
                 .iter()
                 .map(|o| named(&o.name, o.span, &o.guard))

@@ -305,6 +305,7 @@ impl<'a> Expander<'a> {
 
     pub fn read_call(&mut self, site: &Site, signature: Signature) -> Call {
         let mut call = self.new_call(site, signature);
+        call.arguments.reserve_exact(site.arguments.len());
         for (index, written) in site.arguments.iter().enumerate() {
             call.arguments
                 .push(self.read_argument(written, signature.slot(index)));

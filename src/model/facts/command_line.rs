@@ -1,5 +1,6 @@
 //! Reads links and flags out of the words of a compiler's or linker's command line.
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -51,50 +52,44 @@ impl Usage {
 impl Facts {
     /// Records the libraries and flags among `words`, and passes over the rest.
     pub fn add_command_line(&mut self, words: &[Word], usage: &Usage) {
-        for index in 0..words.len() {
-            self.add_word(words, index, usage);
-        }
+        self.add_words(words, usage, false);
     }
 
     /// Like [`Self::add_command_line`], for a list in which a bare word is a library.
     pub fn add_link_items(&mut self, words: &[Word], usage: &Usage) {
+        self.add_words(words, usage, true);
+    }
+
+    fn add_words(&mut self, words: &[Word], usage: &Usage, has_bare_libraries: bool) {
+        let usage = &LazyCell::new(|| Rc::new(usage.clone()));
+        let copy = |word: &Word| Rc::new(word.clone());
+        let mut previous_flag = None;
         for (index, word) in words.iter().enumerate() {
-            if self.add_word(words, index, usage) {
-                continue;
-            }
-            let text = word.pattern();
-            match text.rfind("::") {
-                Some(at) => self.add_link(word, at + 2..text.len(), LinkForm::Target, usage),
-                None => self.add_link(word, 0..text.len(), LinkForm::Name, usage),
+            let (text, previous) = (word.pattern(), previous_flag.take());
+            if is_library_flag(&text) {
+                self.add_link(word, 2..text.len(), LinkForm::Flag, usage);
+            } else if is_flag(&text) {
+                let argument = words
+                    .get(index + 1)
+                    .filter(|next| !is_flag(&next.pattern()));
+                self.flags.push(Flag {
+                    word: previous_flag.insert(copy(word)).clone(),
+                    previous: previous.or_else(|| words[..index].last().map(copy)),
+                    argument: argument.map(copy),
+                    usage: Rc::clone(usage),
+                });
+            } else if let Some(name) = library_in_path(&text) {
+                self.add_link(word, name, LinkForm::Path, usage);
+            } else if has_bare_libraries {
+                match text.as_bytes().windows(2).rposition(|pair| pair == b"::") {
+                    Some(at) => self.add_link(word, at + 2..text.len(), LinkForm::Target, usage),
+                    None => self.add_link(word, 0..text.len(), LinkForm::Name, usage),
+                }
             }
         }
     }
 
-    /// Returns whether the word was a flag or a library's file.
-    fn add_word(&mut self, words: &[Word], index: usize, usage: &Usage) -> bool {
-        let word = &words[index];
-        let text = word.pattern();
-        if is_library_flag(&text) {
-            self.add_link(word, 2..text.len(), LinkForm::Flag, usage);
-        } else if is_flag(&text) {
-            let argument = words
-                .get(index + 1)
-                .filter(|next| !is_flag(&next.pattern()));
-            self.flags.push(Flag {
-                word: word.clone(),
-                previous: index.checked_sub(1).map(|before| words[before].clone()),
-                argument: argument.cloned(),
-                usage: usage.clone(),
-            });
-        } else if let Some(name) = library_in_path(&text) {
-            self.add_link(word, name, LinkForm::Path, usage);
-        } else {
-            return false;
-        }
-        true
-    }
-
-    fn add_link(&mut self, word: &Word, name: Range<usize>, form: LinkForm, usage: &Usage) {
+    fn add_link(&mut self, word: &Word, name: Range<usize>, form: LinkForm, usage: &Rc<Usage>) {
         self.links.push(Link {
             word: word.clone(),
             name: word.part(name),
@@ -117,7 +112,8 @@ fn is_flag(text: &str) -> bool {
 
 /// The range of `foo` in `dir/libfoo.so.1` or `dir/foo.lib`.
 fn library_in_path(path: &str) -> Option<Range<usize>> {
-    let start = path.rfind(['/', '\\']).map_or(0, |at| at + 1);
+    let slash = path.bytes().rposition(|it| matches!(it, b'/' | b'\\'));
+    let start = slash.map_or(0, |at| at + 1);
     let file = path[start..].trim_end_matches(|c: char| c == '.' || c.is_ascii_digit());
     let (stem, extension) = file.rsplit_once('.')?;
     match extension {

@@ -3,6 +3,8 @@
 mod command_line;
 mod lookups;
 
+use std::rc::Rc;
+
 use compact_str::CompactString;
 use smallvec::SmallVec;
 
@@ -50,7 +52,7 @@ pub struct Link {
     /// The part of the word that is `foo`.
     pub name: Word,
     pub form: LinkForm,
-    pub usage: Usage,
+    pub usage: Rc<Usage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -65,12 +67,12 @@ pub enum LinkForm {
 #[derive(Debug)]
 pub struct Flag {
     /// It carries the guard.
-    pub word: Word,
+    pub word: Rc<Word>,
     /// The word before it, such as `-Xcompiler`.
-    pub previous: Option<Word>,
+    pub previous: Option<Rc<Word>>,
     /// The word after it, unless that is an option too: `sm_35` after `-arch`.
-    pub argument: Option<Word>,
-    pub usage: Usage,
+    pub argument: Option<Rc<Word>>,
+    pub usage: Rc<Usage>,
 }
 
 /// A switch or setting that the project offers its users.

@@ -134,7 +134,10 @@ pub fn join<'a>(
         let link_words = facts.links[links..]
             .iter_mut()
             .flat_map(|link| [&mut link.word, &mut link.name]);
-        for word in link_words.chain(facts.flags[flags..].iter_mut().map(|flag| &mut flag.word)) {
+        let flag_words = facts.flags[flags..]
+            .iter_mut()
+            .map(|flag| Rc::make_mut(&mut flag.word));
+        for word in link_words.chain(flag_words) {
             word.guard = guard.and(&word.guard);
         }
         joined.makefiles.push(model);

@@ -41,7 +41,7 @@ pub struct Command<'a> {
     pub index: u32,
     /// From the name to the closing parenthesis.
     pub span: Span,
-    pub arguments: Vec<Argument<'a>>,
+    pub arguments: Box<[Argument<'a>]>,
     pub role: Role,
 }
 

@@ -38,7 +38,7 @@ fn legacy_arguments_keep_quotes_and_make_variables() {
 fn references_nest_and_know_their_spans() {
     let source = Source::of("f(\"a${b_${c}}$ENV{d}\\${e}\" ${f)");
     let script = parse(&source);
-    let [first, second] = script.commands[0].arguments.as_slice() else {
+    let [first, second] = &script.commands[0].arguments[..] else {
         panic!("two arguments are expected");
     };
     let mut found = Vec::new();

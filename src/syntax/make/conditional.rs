@@ -6,7 +6,7 @@ use super::reader::{InRule, Reader};
 use super::scan;
 use super::text::Place;
 use super::{Branch, Conditional, Flavor, SlipKind, Statement, Test};
-use crate::syntax::{NESTING_LIMIT, Problem};
+use crate::syntax::{NESTING_LIMIT, Problem, compact};
 
 /// A conditional whose `endif` is still to come.
 pub struct Open {
@@ -107,7 +107,7 @@ impl Reader<'_> {
         }
         let span = open.branches[0].header.to(self.source.span(line));
         self.output.statements = open.outer;
-        let branches = open.branches;
+        let branches = compact(open.branches);
         self.push(Statement::Conditional(Conditional { span, branches }));
     }
 
@@ -127,7 +127,7 @@ impl Reader<'_> {
 
     fn end_branch(&mut self, open: &mut Open) -> InRule {
         if let Some(branch) = open.branches.last_mut() {
-            branch.body = std::mem::take(&mut self.output.statements);
+            branch.body = compact(std::mem::take(&mut self.output.statements));
         }
         let merged = open
             .in_rule_after

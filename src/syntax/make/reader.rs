@@ -167,7 +167,7 @@ impl<'a> Reader<'a> {
                 self.slip(SlipKind::TabBeforeAssignment, line.start..start);
             }
             self.in_rule = InRule::No;
-            return self.push(Statement::Assignment(assignment));
+            return self.push(Statement::Assignment(Box::new(assignment)));
         }
         let code = scan::trim(bytes, start..end);
         if self.conditional(code.clone()) {
@@ -290,11 +290,11 @@ impl<'a> Reader<'a> {
             return false;
         }
         let statement = if let Some(keyword) = INCLUDES.into_iter().find(is_word) {
-            Statement::Include(Include {
+            Statement::Include(Box::new(Include {
                 paths: self.trimmed(word_end..code.end),
                 span: self.source.span(code),
                 is_optional: keyword != "include",
-            })
+            }))
         } else if DIRECTIVES.iter().any(is_word) {
             Statement::Directive(self.trimmed(word_end..code.end))
         } else {
@@ -324,12 +324,15 @@ impl<'a> Reader<'a> {
             scan::find(head, rest, b'=').is_some() && !head[rest..].starts_with(b"define");
         if is_assignment && let Some(assignment) = self.assignment(rest..code.end) {
             self.in_rule = InRule::No;
-            self.push(Statement::TargetAssignment(targets, Box::new(assignment)));
+            self.push(Statement::TargetAssignment(
+                Box::new(targets),
+                Box::new(assignment),
+            ));
             return true;
         }
         let pattern = scan::find(head, rest, b':').map(|colon| {
             let start = std::mem::replace(&mut rest, colon + 1);
-            self.trimmed(start..colon)
+            Box::new(self.trimmed(start..colon))
         });
         let rule = Rule {
             span: self.source.span(scan::trim(head, code.start..head.len())),
@@ -339,7 +342,7 @@ impl<'a> Reader<'a> {
             pattern,
             prerequisites: self.trimmed(rest..head.len()),
         };
-        self.push(Statement::Rule(rule));
+        self.push(Statement::Rule(Box::new(rule)));
         self.in_rule = InRule::Yes;
         if let Some(semicolon) = semicolon {
             let text = self.text(Place::Recipe, semicolon + 1..line_end);

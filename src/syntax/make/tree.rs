@@ -16,14 +16,14 @@ pub struct Makefile {
 
 #[derive(Debug)]
 pub enum Statement {
-    Assignment(Assignment),
+    Assignment(Box<Assignment>),
     /// `targets: NAME = value`
-    TargetAssignment(Text, Box<Assignment>),
-    Rule(Rule),
+    TargetAssignment(Box<Text>, Box<Assignment>),
+    Rule(Box<Rule>),
     /// A line of the last rule's recipe. It stands alone, since conditionals may come between.
     Recipe(Text),
     Conditional(Conditional),
-    Include(Include),
+    Include(Box<Include>),
     /// `export`, `unexport`, `undefine`, `vpath` or `load`, with its arguments.
     Directive(Text),
     /// A line that is there for its references, such as `$(error ...)` or `$(eval ...)`.
@@ -67,7 +67,7 @@ pub struct Rule {
     pub separator: Separator,
     pub separator_span: Span,
     /// The middle part of a static pattern rule.
-    pub pattern: Option<Text>,
+    pub pattern: Option<Box<Text>>,
     /// With any `|` and the order-only ones after it.
     pub prerequisites: Text,
 }
@@ -259,7 +259,7 @@ impl Statement {
             }
             Self::Rule(rule) => {
                 visit(&rule.targets);
-                rule.pattern.iter().for_each(&mut *visit);
+                rule.pattern.iter().for_each(|pattern| visit(pattern));
                 visit(&rule.prerequisites);
             }
             Self::Conditional(conditional) => {

@@ -1,6 +1,7 @@
 //! The tree of a Python file.
 
 use crate::source::{Source, Span};
+use crate::syntax::compact;
 
 /// Each kind lists its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,7 +83,7 @@ impl<'a> Node<'a> {
             kind,
             span,
             text: source.slice(span),
-            children,
+            children: compact(children),
         }
     }
 

@@ -8,7 +8,7 @@ use super::outline::{Outline, is_reserved};
 use super::tree::{Arm, Branch, Command, Connector, List, Simple, Statement, Terminator, Word};
 use crate::source::Span;
 use crate::syntax::fragment::join;
-use crate::syntax::{NESTING_LIMIT, Problem};
+use crate::syntax::{NESTING_LIMIT, Problem, compact};
 
 const NOT_PARSED: &str = "its shell code could not be parsed";
 
@@ -48,6 +48,17 @@ pub(super) fn arrange(tokens: Vec<Token>, depth: usize, problems: &mut Vec<Probl
             List::new()
         }
     }
+}
+
+/// Whether the tokens are whole statements without an error, so that what follows them can be
+/// arranged by itself.
+pub(super) fn is_complete(tokens: &[Token]) -> bool {
+    let is_sound = || {
+        Outline::of(tokens)
+            .parse()
+            .is_some_and(|tree| !tree.root_node().has_error())
+    };
+    is_plain(tokens) || is_sound()
 }
 
 /// Whether there are only simple commands, one after the other.
@@ -112,7 +123,7 @@ impl Reader<'_> {
                 _ => list.push(self.simple(index)),
             }
         }
-        list
+        compact(list)
     }
 
     fn terminate(&self, list: &mut List, index: usize) {
@@ -151,7 +162,7 @@ impl Reader<'_> {
         Statement {
             span,
             command: Command::Simple(simple),
-            redirections,
+            redirections: compact(redirections).into(),
             terminator: None,
         }
     }
@@ -171,7 +182,7 @@ impl Reader<'_> {
                 false => self.terminate(&mut list, self.first_token(node)),
             }
         }
-        list
+        compact(list)
     }
 
     fn statement(&mut self, node: Node) -> Option<Statement> {
@@ -203,7 +214,7 @@ impl Reader<'_> {
                     _ => None,
                 },
             );
-        let (command, redirections): (_, Vec<_>) = (command?, redirections.collect());
+        let (command, redirections): (_, Box<[_]>) = (command?, redirections.collect());
         // The outline has only the first word of a simple command, and no redirection.
         let last_inner = match &command {
             Command::Chain { rest, .. } => rest.last().map(|(_, last)| last.span),
@@ -236,15 +247,15 @@ impl Reader<'_> {
             "case_statement" => {
                 let items = nodes.iter().filter(|each| each.kind() == "case_item");
                 Command::Case {
-                    subject: self.word(first + 1)?,
-                    arms: items.map(|&item| self.arm(item)).collect(),
+                    subject: Box::new(self.word(first + 1)?),
+                    arms: compact(items.map(|&item| self.arm(item)).collect()),
                 }
             }
             "for_statement" => {
                 let has_items = self.tokens.get(first + 2)?.text() == "in";
                 let items = (first + 3..).map_while(|index| self.word(index).filter(|_| has_items));
                 Command::For {
-                    variable: self.word(first + 1)?,
+                    variable: Box::new(self.word(first + 1)?),
                     words: items.collect(),
                     body: self.list(&children(body()?)),
                 }
@@ -257,7 +268,7 @@ impl Reader<'_> {
                 let has_keyword = self.tokens[first].text() == "function";
                 Command::Function {
                     keyword: has_keyword.then(|| self.tokens[first].span),
-                    name: self.word(first + usize::from(has_keyword))?,
+                    name: Box::new(self.word(first + usize::from(has_keyword))?),
                     body: Box::new(self.statement(body()?)?),
                 }
             }
@@ -281,18 +292,19 @@ impl Reader<'_> {
         let first = Box::new(self.statement(node)?);
         let links = links.into_iter().rev();
         let rest = links.filter_map(|(connector, node)| Some((connector, self.statement(node)?)));
-        let rest = rest.collect();
+        let rest = compact(rest.collect());
         Some(Command::Chain { first, rest })
     }
 
     fn branches(&mut self, nodes: &[Node]) -> Vec<Branch> {
         let is_clause = |node: &Node| matches!(node.kind(), "elif_clause" | "else_clause");
         let own = nodes.iter().position(is_clause).unwrap_or(nodes.len());
-        let mut branches = Vec::from_iter(self.branch(&nodes[..own]));
+        let mut branches = Vec::with_capacity(1);
+        branches.extend(self.branch(&nodes[..own]));
         for clause in nodes.iter().filter(|node| is_clause(node)) {
             branches.extend(self.branch(&children(*clause)));
         }
-        branches
+        compact(branches)
     }
 
     fn branch(&mut self, nodes: &[Node]) -> Option<Branch> {
@@ -311,7 +323,7 @@ impl Reader<'_> {
         let last = closer.map_or(0, |at| self.first_token(nodes[at]));
         let patterns = (self.first_token(item)..last).filter_map(|index| self.word(index));
         Arm {
-            patterns: patterns.collect(),
+            patterns: compact(patterns.collect()),
             body: self.list(&nodes[closer.unwrap_or(nodes.len())..]),
         }
     }

@@ -16,8 +16,13 @@ const REDIRECTIONS: [&str; 12] = [
 
 /// Parsing a longer script would take gigabytes.
 const TOKEN_LIMIT: usize = 500_000;
+/// Tokens and the grammar's tree take more memory than the statements that they become, so a script
+/// is arranged in batches of about this many.
+const BATCH_TOKENS: usize = 20_000;
 /// A substitution takes several stack frames, so it counts as this many levels.
 const SUBSTITUTION_DEPTH: usize = 4;
+
+type Take<'t, 'a> = &'t mut dyn FnMut(&mut Lexer<'a>, Vec<Token>);
 
 pub(super) struct Token {
     pub span: Span,
@@ -117,11 +122,26 @@ impl<'a> Lexer<'a> {
 
     /// Parses to the end of the text, or past the `)` that ends a substitution.
     pub fn list(&mut self, is_substitution: bool) -> List {
-        let tokens = self.tokens(is_substitution);
-        grammar::arrange(tokens, self.depth, &mut self.problems)
+        let mut list = List::new();
+        let mut arrange = |lexer: &mut Self, tokens| {
+            let mut statements = grammar::arrange(tokens, lexer.depth, &mut lexer.problems);
+            match list.is_empty() {
+                true => list = statements,
+                false => list.append(&mut statements),
+            }
+        };
+        let rest = self.batches(is_substitution, Some(&mut arrange));
+        arrange(self, rest);
+        list
     }
 
     pub fn tokens(&mut self, is_substitution: bool) -> Vec<Token> {
+        self.batches(is_substitution, None)
+    }
+
+    /// Hands `take` the whole statements of a long script as they come, and returns the rest.
+    fn batches(&mut self, is_substitution: bool, mut take: Option<Take<'_, 'a>>) -> Vec<Token> {
+        let (mut count, mut blocks, mut batch) = (0, 0_usize, BATCH_TOKENS);
         let opening = self.at;
         let mut tokens: Vec<Token> = Vec::new();
         let mut documents = Vec::new();
@@ -129,7 +149,8 @@ impl<'a> Lexer<'a> {
         let (mut starts_command, mut in_brackets) = (true, false);
         while self.skip_blanks() {
             let start = self.at;
-            if tokens.len() == TOKEN_LIMIT {
+            count += 1;
+            if count > TOKEN_LIMIT {
                 let message =
                     format!("its shell code has more than {TOKEN_LIMIT} words and operators");
                 self.problems
@@ -156,6 +177,8 @@ impl<'a> Lexer<'a> {
                     "esac" if starts_command => cases = cases.saturating_sub(1),
                     "[[" if starts_command => in_brackets = true,
                     "]]" => in_brackets = false,
+                    "if" | "do" | "{" if starts_command => blocks += 1,
+                    "fi" | "done" | "}" if starts_command => blocks = blocks.saturating_sub(1),
                     _ => {}
                 },
                 _ => {}
@@ -166,7 +189,15 @@ impl<'a> Lexer<'a> {
                 TokenKind::Word(word) => starts_command && precedes_command(&word.text),
                 _ => starts_command,
             };
+            let may_end =
+                matches!(kind, TokenKind::Operator("\n")) && blocks + cases + parentheses == 0;
             tokens.push(Token { span, kind });
+            if let Some(take) = take.as_mut().filter(|_| may_end && tokens.len() >= batch) {
+                match grammar::is_complete(&tokens) {
+                    true => take(self, std::mem::take(&mut tokens)),
+                    false => batch = 2 * tokens.len(),
+                }
+            }
         }
         if is_substitution {
             self.unclosed(opening, "`(`");

@@ -20,7 +20,7 @@ pub type List = Vec<Statement>;
 pub struct Statement {
     pub span: Span,
     pub command: Command,
-    pub redirections: Vec<Redirection>,
+    pub redirections: Box<[Redirection]>,
     /// The `;` or `&` that ends it.
     pub terminator: Option<Terminator>,
 }
@@ -45,12 +45,12 @@ pub enum Command {
     /// The `if`, each `elif`, and last the `else`, whose condition is empty.
     If(Vec<Branch>),
     Case {
-        subject: Word,
+        subject: Box<Word>,
         arms: Vec<Arm>,
     },
     For {
-        variable: Word,
-        words: Vec<Word>,
+        variable: Box<Word>,
+        words: Box<[Word]>,
         body: List,
     },
     /// `while` or `until`
@@ -65,7 +65,7 @@ pub enum Command {
     Function {
         /// Bash's word `function`.
         keyword: Option<Span>,
-        name: Word,
+        name: Box<Word>,
         body: Box<Statement>,
     },
     /// What could be saved of a part that does not parse. It is not known when these run.

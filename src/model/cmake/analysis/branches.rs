@@ -68,7 +68,7 @@ fn variable<'a>(argument: &Argument<'a>) -> Option<&'a str> {
 
 /// The variable and the plain word of a condition that is one comparison of the two.
 fn comparison<'a>(command: &Command<'a>) -> Option<(&'a str, &'a str, &'a str)> {
-    let [left, operator, right] = command.arguments.as_slice() else {
+    let [left, operator, right] = &command.arguments[..] else {
         return None;
     };
     let word = right.literal().filter(|word| is_identifier(word))?;

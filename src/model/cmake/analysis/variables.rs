@@ -250,7 +250,7 @@ impl<'m, 'a> Variables<'m, 'a> {
             .commands()
             .filter(|it| matches!(it.role, Role::Open { .. }));
         let bound = openers.flat_map(|command| {
-            let arguments = command.arguments.as_slice();
+            let arguments = &command.arguments[..];
             match command.name.as_str() {
                 "foreach" => arguments.get(..1).unwrap_or_default(),
                 "function" | "macro" => arguments.get(1..).unwrap_or_default(),
