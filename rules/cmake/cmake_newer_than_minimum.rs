@@ -173,7 +173,7 @@ fn visit_features(
     if module.is_some_and(|module| !model.modules_like(module.name()).is_empty()) {
         return;
     }
-    if module.is_none_or(|module| module.since() < command.since()) {
+    if module.is_none_or(|module| module.since() < command.since()) && command.since() > minimum {
         visit(name, command.since(), call.command.name_span);
     }
     let arguments = &call.command.arguments;
@@ -193,17 +193,19 @@ fn visit_features(
     } else {
         name
     };
-    for (index, argument) in arguments.iter().enumerate().filter(|_| !has_free_text) {
+    let keywords = knowledge::later_keywords(owner);
+    if has_free_text || keywords.iter().all(|&(_, since)| since <= minimum) {
+        return;
+    }
+    for (index, argument) in arguments.iter().enumerate() {
         let text = argument.text;
         let next = arguments.get(index + 1).map(|next| next.text);
         let is_operand =
             |next: &str| !matches!(next, "AND" | "OR" | ")") && !BINARY_OPERATORS.contains(&next);
-        if !argument.is_quoted()
-            && text
-                .bytes()
-                .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
+        let is_it =
+            |&&(keyword, since): &&(&str, Version)| since > minimum && argument.is_word(keyword);
+        if let Some(&(_, since)) = keywords.iter().find(is_it)
             && (owner != "if" || next.is_some_and(is_operand))
-            && let Some(since) = knowledge::keyword_since(owner, text).filter(|it| *it > minimum)
         {
             visit(&format!("{owner}({text})"), since, argument.span);
         }

@@ -68,6 +68,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// lines before their shell is parsed.
 fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bool {
     let before = model.text(line.before().to(reference.before()));
+    if !before.contains("for ") {
+        return false;
+    }
     let head = before.rmatch_indices("for ").find_map(|(at, word)| {
         before[at + word.len()..]
             .strip_prefix(name)?

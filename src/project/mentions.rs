@@ -197,19 +197,16 @@ pub fn file_names_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether the line may search for a placeholder, as `sed 's|@NAME@|...|'` does.
 pub fn edits_text(line: &str) -> bool {
-    let has_command = |(at, _): (usize, &str)| {
-        let before = &line[..at];
-        before.is_empty() || before.ends_with(['\'', '"', ' ', '\t', ';'])
+    let bytes = line.as_bytes();
+    let opens_command = |at: usize| {
+        let starts_word = bytes[..at].last().is_none_or(|it| b"'\" \t;".contains(it));
+        starts_word
+            && bytes
+                .get(at + 1)
+                .is_some_and(|it| b"/|,%@!#:+&^~=".contains(it))
     };
-    let commands = [
-        "s/", "s|", "s,", "s%", "s@", "s!", "s#", "s:", "s+", "s&", "s^", "s~", "s=",
-    ];
-    commands
-        .iter()
-        .any(|it| line.match_indices(it).any(has_command))
-        || ["sed ", "SED", "subst", "replace", "grep"]
-            .iter()
-            .any(|it| line.contains(it))
+    let tools = ["sed ", "SED", "subst", "replace", "grep"];
+    memchr::memchr_iter(b's', bytes).any(opens_command) || tools.iter().any(|it| line.contains(it))
 }
 
 fn extension(name: &str) -> &str {

@@ -43,7 +43,7 @@ impl StandardCommand {
 
     /// The module that defines it, unless it is built in.
     pub fn module(self) -> Option<&'static str> {
-        Some(self.0.column(2)).filter(|module| !module.is_empty())
+        Some(self.0.after_version).filter(|module| !module.is_empty())
     }
 }
 
@@ -112,9 +112,9 @@ pub fn forms(command: &str) -> impl Iterator<Item = &'static str> {
     FORMS.of(command).iter().map(|&(form, _)| form)
 }
 
-/// The version that brought a keyword, if it is younger than its command.
-pub fn keyword_since(command: &str, keyword: &str) -> Option<Version> {
-    KEYWORDS.since(command, keyword)
+/// The keywords that are younger than their command, each with the version that brought it.
+pub fn later_keywords(command: &str) -> &'static [(&'static str, Version)] {
+    KEYWORDS.of(command)
 }
 
 /// The version that brought a documented variable with no placeholder in its name.
@@ -195,7 +195,7 @@ mod tests {
             assert!(table.find("").or(table.find("~")).is_none());
         }
         assert_eq!(form_since("list", "JOIN"), Some(Version::new(3, 12)));
-        assert_eq!(keyword_since("list", "BYPRODUCTS"), None);
+        assert!(later_keywords("add_custom_command").contains(&("BYPRODUCTS", Version::new(3, 2))));
     }
 
     #[test]

@@ -152,10 +152,12 @@ impl make::Model<'_> {
     pub(super) fn named_path(&self, word: &Word, need: Need) -> Option<NamedPath> {
         let is_in_build_tree = word.pieces.first()?.text.ends_with("builddir");
         // Where configure picks one of several names, it also picks what is built.
-        let is_picked = word.guard.branches().any(|branch| {
-            let file = branch.span().file;
+        let is_picked = word.pieces.iter().map(|piece| piece.span.file).any(|file| {
             self.project.dialect(file) == Some(Dialect::Autoconf)
-                && word.pieces.iter().any(|piece| piece.span.file == file)
+                && word
+                    .guard
+                    .branches()
+                    .any(|branch| branch.span().file == file)
         });
         let text = self
             .relative_path(word)

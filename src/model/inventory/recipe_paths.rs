@@ -16,18 +16,25 @@ pub fn first_write(line: &str) -> usize {
     if file_names_in(line).any(|word| HANDLERS.contains(word)) {
         return 0;
     }
-    let marks = [">", " -o", "out", "gen"].into_iter();
-    marks
-        .filter_map(|mark| line.find(mark))
-        .min()
+    let is_mark = |&at: &usize| {
+        let marks = [">", " -o", "out", "gen"];
+        marks
+            .iter()
+            .any(|it| line.as_bytes()[at..].starts_with(it.as_bytes()))
+    };
+    (0..line.len())
+        .find(is_mark)
         .map_or(line.len(), |at| line[..at].rfind([' ', '\t']).unwrap_or(0))
 }
 
 impl Model<'_> {
     pub(super) fn add_recipe_paths(&self, named: &mut Vec<NamedPath>) {
         let is_of_interest = |line: &str| {
-            let mut words = line[..first_write(line)].split_ascii_whitespace();
-            words.any(|word| word == "-C" || (word.contains('/') && is_written_by_hand(word)))
+            let names_path = |text: &str| {
+                let mut words = text.split_ascii_whitespace();
+                words.any(|word| word == "-C" || (word.contains('/') && is_written_by_hand(word)))
+            };
+            (line.contains('/') || line.contains("-C")) && names_path(&line[..first_write(line)])
         };
         if self.declares(".ONESHELL") {
             return;

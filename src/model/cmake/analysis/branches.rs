@@ -181,7 +181,8 @@ impl<'a> Walk<'a> {
     fn clash(&self, condition: &Condition) -> Option<Span> {
         self.recent().find(|it| it.condition.bears_on(condition))?;
         let is_impossible = |all: &[Condition]| matches!(solve(all), Solution::Impossible);
-        let mut all = vec![condition.clone()];
+        let mut all = Vec::with_capacity(1 + WINDOW);
+        all.push(condition.clone());
         all.extend(self.recent().map(|known| known.condition.clone()));
         if !is_impossible(&all) || is_impossible(&all[1..]) {
             return None;

@@ -120,6 +120,7 @@ impl Unseen {
 }
 
 impl<'a> Model<'a> {
+    /// Leaves out the targets that are plainly there.
     pub fn requirements(&self) -> Vec<Requirement<'_>> {
         let mut requirements = Vec::new();
         let may_require = |name: &str| {
@@ -133,7 +134,16 @@ impl<'a> Model<'a> {
             let Some((subject, items)) = is_run.then(|| required(call)).flatten() else {
                 continue;
             };
-            for item in items {
+            let is_there = |item: &Item| {
+                let name = (item.value.variety() == 1).then(|| item.text()).flatten();
+                let made = name.into_iter().flat_map(|name| self.targets_named(name));
+                made.take(4)
+                    .any(|it| call.guard.decides(&it.name.guard).is_yes())
+            };
+            for item in items
+                .iter()
+                .filter(|it| subject == Subject::Test || !is_there(it))
+            {
                 let words = affordable_words(item).unwrap_or_default();
                 let is_sole = words.len() == 1 && is_target_command(call.name());
                 requirements.extend(words.into_iter().map(|name| Requirement {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashMap;
 
 use crate::model::logic::Version;
+use crate::text;
 
 /// Rows by their first column.
 pub struct Table {
@@ -18,6 +19,8 @@ pub struct Row {
     line: &'static str,
     /// Zero for what is older than the help's version markers.
     pub since: Version,
+    /// The next column.
+    pub after_version: &'static str,
 }
 
 /// A table whose first column is a command and one of its words.
@@ -46,23 +49,21 @@ impl Table {
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Row> {
-        self.text.lines().skip(1).map(|line| Row {
-            line,
-            since: Version::parse(column(line, self.version_column)).unwrap_or_default(),
+        self.text.lines().skip(1).map(|line| {
+            let mut columns = text::split(line, b'\t').skip(self.version_column);
+            Row {
+                line,
+                since: columns.next().and_then(Version::parse).unwrap_or_default(),
+                after_version: columns.next().unwrap_or_default(),
+            }
         })
     }
 }
 
 impl Row {
     pub fn column(&self, index: usize) -> &'static str {
-        column(self.line, index)
+        text::split(self.line, b'\t').nth(index).unwrap_or_default()
     }
-}
-
-fn column(line: &str, index: usize) -> &str {
-    crate::text::split(line, b'\t')
-        .nth(index)
-        .unwrap_or_default()
 }
 
 impl Words {
