@@ -1,7 +1,7 @@
 //! Arranges tokens into statements, as tree-sitter-bash parses their outline.
 
 use smallvec::SmallVec;
-use tree_sitter::Node;
+use tree_sitter::{Node, Tree};
 
 use super::lexer::{Token, TokenKind};
 use super::outline::{Outline, is_reserved};
@@ -10,55 +10,53 @@ use crate::source::Span;
 use crate::syntax::fragment::join;
 use crate::syntax::{NESTING_LIMIT, Problem, compact};
 
-const NOT_PARSED: &str = "its shell code could not be parsed";
-
-pub(super) fn arrange(tokens: Vec<Token>, depth: usize, problems: &mut Vec<Problem>) -> List {
-    let is_plain = is_plain(&tokens);
-    let mut reader = Reader {
-        outline: match is_plain {
-            true => Outline::default(),
-            false => Outline::of(&tokens),
-        },
-        tokens,
-        depth,
-        problems,
-    };
-    if is_plain {
-        return reader.simple_commands();
-    }
-    match reader.outline.parse() {
-        Some(tree) => {
-            let root = tree.root_node();
-            if root.has_error() {
-                let span = reader.span(first_error(root));
-                reader
-                    .problems
-                    .push(Problem::not_understood(span, NOT_PARSED));
-            }
-            match root.is_error() {
-                true => reader.statement(root).into_iter().collect(),
-                false => reader.list(&children(root)),
-            }
-        }
-        None => {
-            let span = reader.span_of(0, reader.tokens.len() - 1);
-            reader
-                .problems
-                .push(Problem::not_understood(span, NOT_PARSED));
-            List::new()
-        }
-    }
+/// What the grammar makes of some tokens.
+pub(super) enum Arrangement {
+    Plain,
+    /// There is no tree if the parser gave up.
+    Nested(Outline, Option<Tree>),
 }
 
-/// Whether the tokens are whole statements without an error, so that what follows them can be
-/// arranged by itself.
-pub(super) fn is_complete(tokens: &[Token]) -> bool {
-    let is_sound = || {
-        Outline::of(tokens)
-            .parse()
-            .is_some_and(|tree| !tree.root_node().has_error())
-    };
-    is_plain(tokens) || is_sound()
+impl Arrangement {
+    pub fn of(tokens: &[Token]) -> Self {
+        if is_plain(tokens) {
+            return Self::Plain;
+        }
+        let outline = Outline::of(tokens);
+        let tree = outline.parse();
+        Self::Nested(outline, tree)
+    }
+
+    pub fn is_sound(&self) -> bool {
+        match self {
+            Self::Plain => true,
+            Self::Nested(_, tree) => tree.as_ref().is_some_and(|it| !it.root_node().has_error()),
+        }
+    }
+
+    pub fn apply(self, tokens: Vec<Token>, depth: usize, problems: &mut Vec<Problem>) -> List {
+        let mut reader = Reader {
+            outline: Outline::default(),
+            tokens,
+            depth,
+            problems,
+        };
+        let Self::Nested(outline, tree) = self else {
+            return reader.simple_commands();
+        };
+        reader.outline = outline;
+        let Some(root) = tree.as_ref().map(Tree::root_node) else {
+            reader.not_parsed(reader.span_of(0, reader.tokens.len() - 1));
+            return List::new();
+        };
+        if root.has_error() {
+            reader.not_parsed(reader.span(first_error(root)));
+        }
+        match root.is_error() {
+            true => reader.statement(root).into_iter().collect(),
+            false => reader.list(&children(root)),
+        }
+    }
 }
 
 /// Whether there are only simple commands, one after the other.
@@ -94,6 +92,11 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
+    fn not_parsed(&mut self, span: Span) {
+        let message = "its shell code could not be parsed";
+        self.problems.push(Problem::not_understood(span, message));
+    }
+
     fn first_token(&self, node: Node) -> usize {
         self.outline.token_at(node.start_byte())
     }
@@ -190,8 +193,7 @@ impl Reader<'_> {
             let token = &self.tokens[self.first_token(node)];
             // The grammar accepts `a (b)`, and a reserved word that is out of place.
             if node.child_count() > 1 || is_reserved(token.text()) {
-                let problem = Problem::not_understood(token.span, NOT_PARSED);
-                self.problems.push(problem);
+                self.not_parsed(token.span);
                 return None;
             }
             return Some(self.simple(self.first_token(node)));

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::batches::Batches;
 use super::tree::{Assignment, List, Parts, Redirection, Word};
-use super::{Fragment, HOLE, grammar};
+use super::{Fragment, HOLE};
 use crate::source::Span;
 use crate::syntax::{NESTING_LIMIT, Problem};
 
@@ -16,13 +17,8 @@ const REDIRECTIONS: [&str; 12] = [
 
 /// Parsing a longer script would take gigabytes.
 const TOKEN_LIMIT: usize = 500_000;
-/// Tokens and the grammar's tree take more memory than the statements that they become, so a script
-/// is arranged in batches of about this many.
-const BATCH_TOKENS: usize = 20_000;
 /// A substitution takes several stack frames, so it counts as this many levels.
 const SUBSTITUTION_DEPTH: usize = 4;
-
-type Take<'t, 'a> = &'t mut dyn FnMut(&mut Lexer<'a>, Vec<Token>);
 
 pub(super) struct Token {
     pub span: Span,
@@ -122,30 +118,21 @@ impl<'a> Lexer<'a> {
 
     /// Parses to the end of the text, or past the `)` that ends a substitution.
     pub fn list(&mut self, is_substitution: bool) -> List {
-        let mut list = List::new();
-        let mut arrange = |lexer: &mut Self, tokens| {
-            let mut statements = grammar::arrange(tokens, lexer.depth, &mut lexer.problems);
-            match list.is_empty() {
-                true => list = statements,
-                false => list.append(&mut statements),
-            }
-        };
-        let rest = self.batches(is_substitution, Some(&mut arrange));
-        arrange(self, rest);
-        list
+        let mut batches = Batches::new(self.depth);
+        let tokens = self.tokens(is_substitution, Some(&mut batches));
+        batches.finish(tokens, &mut self.problems)
     }
 
-    pub fn tokens(&mut self, is_substitution: bool) -> Vec<Token> {
-        self.batches(is_substitution, None)
-    }
-
-    /// Hands `take` the whole statements of a long script as they come, and returns the rest.
-    fn batches(&mut self, is_substitution: bool, mut take: Option<Take<'_, 'a>>) -> Vec<Token> {
-        let (mut count, mut blocks, mut batch) = (0, 0_usize, BATCH_TOKENS);
+    /// Returns those that `batches` has not taken.
+    pub fn tokens(
+        &mut self,
+        is_substitution: bool,
+        mut batches: Option<&mut Batches>,
+    ) -> Vec<Token> {
         let opening = self.at;
         let mut tokens: Vec<Token> = Vec::new();
         let mut documents = Vec::new();
-        let (mut parentheses, mut cases) = (0_usize, 0_usize);
+        let [mut parentheses, mut cases, mut blocks, mut count] = [0_usize; 4];
         let (mut starts_command, mut in_brackets) = (true, false);
         while self.skip_blanks() {
             let start = self.at;
@@ -156,6 +143,7 @@ impl<'a> Lexer<'a> {
                 self.problems
                     .push(Problem::past_limit(self.span(start..start), message));
                 self.at = self.text.len();
+                batches.into_iter().for_each(Batches::clear);
                 return Vec::new();
             }
             let kind = self.token(starts_command, in_brackets);
@@ -177,7 +165,7 @@ impl<'a> Lexer<'a> {
                     "esac" if starts_command => cases = cases.saturating_sub(1),
                     "[[" if starts_command => in_brackets = true,
                     "]]" => in_brackets = false,
-                    "if" | "do" | "{" if starts_command => blocks += 1,
+                    "if" | "for" | "while" | "until" | "{" if starts_command => blocks += 1,
                     "fi" | "done" | "}" if starts_command => blocks = blocks.saturating_sub(1),
                     _ => {}
                 },
@@ -189,14 +177,13 @@ impl<'a> Lexer<'a> {
                 TokenKind::Word(word) => starts_command && precedes_command(&word.text),
                 _ => starts_command,
             };
-            let may_end =
-                matches!(kind, TokenKind::Operator("\n")) && blocks + cases + parentheses == 0;
+            let ends_line = matches!(kind, TokenKind::Operator("\n"));
             tokens.push(Token { span, kind });
-            if let Some(take) = take.as_mut().filter(|_| may_end && tokens.len() >= batch) {
-                match grammar::is_complete(&tokens) {
-                    true => take(self, std::mem::take(&mut tokens)),
-                    false => batch = 2 * tokens.len(),
-                }
+            if let Some(batches) = &mut batches
+                && ends_line
+                && parentheses + cases + blocks == 0
+            {
+                batches.offer(&mut tokens, &mut self.problems);
             }
         }
         if is_substitution {

@@ -3,6 +3,7 @@
 //! The lexer splits words by the POSIX rules, and tree-sitter-bash arranges them into compound
 //! commands. A script of simple commands needs no grammar, so it never reaches tree-sitter.
 
+mod batches;
 mod grammar;
 mod lexer;
 mod outline;

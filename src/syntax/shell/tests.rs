@@ -173,3 +173,22 @@ fn random_text_gives_spans_inside_the_source() {
         }
     }
 }
+
+#[test]
+fn a_long_script_reads_the_same_wherever_its_batches_end() {
+    let part = "a &&\nb\nf()\n{ c; }\nwhile d\ndo e\ndone\ncat <<END\nfi\nEND\ncase x in\ndone) g;;\nesac\nif h; then i; fi\n";
+    let (shape, count) = (list(&script(part).body), batches::BATCH_TOKENS / 15);
+    for shift in (0..48).step_by(4) {
+        let long = script(&("\n".repeat(shift) + &part.repeat(count)));
+        assert_eq!(long.problems, []);
+        assert!(list(&long.body) == vec![shape.as_str(); count].join(" "));
+    }
+}
+
+#[test]
+fn an_error_late_in_a_long_script_keeps_what_stands_before_it() {
+    let sound = "if a; then b; fi\n".repeat(batches::BATCH_TOKENS / 4);
+    let long = script(&format!("{sound}fi\n"));
+    assert_eq!(long.problems[0].span.start as usize, sound.len());
+    assert!(long.body.len() >= batches::BATCH_TOKENS / 4);
+}

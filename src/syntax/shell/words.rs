@@ -39,7 +39,7 @@ impl Lexer<'_> {
         if !self.eat("(") {
             return self.word();
         }
-        let tokens = self.nested(|lexer| lexer.tokens(true));
+        let tokens = self.nested(|lexer| lexer.tokens(true, None));
         let words = tokens.into_iter().filter_map(|token| match token.kind {
             TokenKind::Word(word) => Some(word),
             _ => None,

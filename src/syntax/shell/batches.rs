@@ -1,0 +1,54 @@
+//! Arranges a long script in parts. Tokens and the grammar's tree take more memory than the
+//! statements that they become.
+
+use super::grammar::Arrangement;
+use super::lexer::Token;
+use super::tree::List;
+use crate::syntax::Problem;
+
+pub(super) const BATCH_TOKENS: usize = 20_000;
+
+pub(super) struct Batches {
+    list: List,
+    /// The number of tokens from which the next batch is tried.
+    size: usize,
+    depth: usize,
+}
+
+impl Batches {
+    pub fn new(depth: usize) -> Self {
+        Self {
+            list: List::new(),
+            size: BATCH_TOKENS,
+            depth,
+        }
+    }
+
+    /// Takes the tokens if they are many, and whole statements. The caller only guesses the latter.
+    pub fn offer(&mut self, tokens: &mut Vec<Token>, problems: &mut Vec<Problem>) {
+        if tokens.len() < self.size {
+            return;
+        }
+        let arrangement = Arrangement::of(tokens);
+        if arrangement.is_sound() {
+            let batch = std::mem::take(tokens);
+            self.list
+                .extend(arrangement.apply(batch, self.depth, problems));
+        }
+        // Doubling keeps the time linear in a script with an error, where every try fails.
+        self.size = BATCH_TOKENS.max(2 * tokens.len());
+    }
+
+    pub fn finish(mut self, tokens: Vec<Token>, problems: &mut Vec<Problem>) -> List {
+        let last = Arrangement::of(&tokens).apply(tokens, self.depth, problems);
+        if self.list.is_empty() {
+            return last;
+        }
+        self.list.extend(last);
+        self.list
+    }
+
+    pub fn clear(&mut self) {
+        self.list.clear();
+    }
+}
