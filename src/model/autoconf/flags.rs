@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::Model;
 use super::evaluate::Evaluator;
-use super::variables::Place;
+use super::variables::{LIGHT_WEIGHT, Place};
 use crate::model::facts::{AssignmentKind, Facts, Usage};
 use crate::model::logic::Guard;
 use crate::model::value::{Separators, Value};
@@ -15,6 +15,9 @@ use crate::syntax::shell::Word;
 
 /// A restored copy is followed back through this many changes.
 const UNDO_LIMIT: usize = 1000;
+/// Exported values of this much weight are listed, and after them only light ones. Each copy of a
+/// long list is listed again, at some hundred bytes for a word.
+const EXPORT_BUDGET: u32 = 50_000;
 
 /// An assignment to a variable that Autoconf's own tests and the makefiles hand to the compiler.
 pub struct FlagChange {
@@ -275,14 +278,16 @@ impl Model<'_> {
             let count = own_reads.entry(&assignment.name).or_default();
             *count += usize::from(assignment.kind == AssignmentKind::Append);
         }
-        let mut budget = 1_000_000_usize;
+        let mut budget = EXPORT_BUDGET;
         for assignment in assignments.iter().filter(is_own) {
             let name = assignment.name.as_str();
             let reads = self.run.reads.get(name).map_or(0, Vec::len);
             let is_exported =
                 self.run.substitutions.contains(name) || own_reads.get(name) >= Some(&reads);
-            if is_exported && !is_flag_variable(name) && !is_followed(name) && budget > 0 {
-                budget = budget.saturating_sub(assignment.value.weight() as usize);
+            let weight = assignment.value.weight();
+            let is_affordable = budget > 0 || weight < LIGHT_WEIGHT;
+            if is_exported && !is_flag_variable(name) && !is_followed(name) && is_affordable {
+                budget = budget.saturating_sub(weight);
                 let words = assignment
                     .value
                     .words(&assignment.guard, Separators::Blanks);

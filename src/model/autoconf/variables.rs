@@ -11,6 +11,8 @@ use crate::syntax::shell::{self, HOLE, Parameter, Part, PartKind, Word};
 
 /// The summed weight of the values that one script may take apart.
 pub const WORK_LIMIT: usize = 2_000_000;
+/// A lighter value is taken apart whatever the budget.
+pub const LIGHT_WEIGHT: u32 = 8;
 /// A variable with more texts than this is not a choice among a few.
 const TEXT_LIMIT: usize = 16;
 
@@ -18,7 +20,7 @@ impl Evaluator<'_> {
     /// Whether taking `value` apart is still within the budget.
     pub fn can_afford(&mut self, value: &Value) -> bool {
         self.work += value.weight() as usize;
-        self.work < WORK_LIMIT || value.weight() < 8
+        self.work < WORK_LIMIT || value.weight() < LIGHT_WEIGHT
     }
 
     pub fn words(&mut self, value: &Value, separators: Separators) -> Vec<value::Word> {
