@@ -44,10 +44,7 @@ fn judge(build: &Build, model: &Model, package: &Package) -> Option<Finding> {
         .filter(|_| !package.call.has("EXACT"))?;
     let message = format!("asking for Eigen {} rejects Eigen 5", item.text()?);
     let finding = Finding::new(item.origin, message).label("accepts only the same major version");
-    if OLD_RESULTS
-        .iter()
-        .any(|name| model.variables.is_read(*name))
-    {
+    if OLD_RESULTS.iter().any(|name| model.variables.is_read(name)) {
         return Some(finding.help(
             "drop the version, and use `Eigen3::Eigen` in place of the `EIGEN3_` variables",
         ));

@@ -96,7 +96,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     ];
     rayon::scope(|scope| {
         let counted = [Dialect::Autoconf, Dialect::Automake, Dialect::Make];
-        if counted.iter().any(|&dialect| project.may_report(dialect)) {
+        if has_spare_core() && counted.iter().any(|&dialect| project.may_report(dialect)) {
             scope.spawn(|_| project.prepare_mentions());
         }
         for (dialects, read) in readers {
@@ -105,6 +105,11 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
             }
         }
     });
+}
+
+/// Whether it pays to work out an index before a rule asks for it.
+fn has_spare_core() -> bool {
+    rayon::current_num_threads() > 1
 }
 
 /// The spans of a file's statements, for suppression comments. A block counts by its first line.

@@ -21,7 +21,7 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     for name in USER_FLAGS
         .iter()
-        .filter(|name| model.variables.is_set(**name))
+        .filter(|name| model.variables.is_set(name))
     {
         let sets = Vec::from_iter(model.calls_to("set").filter(|call| target(call) == *name));
         if !sets.iter().any(|call| drops_user_flags(model, call, name)) {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Vocabulary;
 use super::{Model, Names, evaluator};
-use crate::model::{Build, Visitor};
+use crate::model::{Build, Visitor, has_spare_core};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{self, Script};
@@ -90,7 +90,8 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     };
     // Rules that ask for these would else keep one core waiting for another.
     let prepare = |file| visitor.isolate(file, &mut || _ = (tree.names(), tree.vocabulary()));
-    rayon::join(check, || tree.own_files.first().copied().map(prepare));
+    let first = tree.own_files.first().filter(|_| has_spare_core());
+    rayon::join(check, || first.copied().map(prepare));
     tree.report_parsed();
     tree.slots.into_par_iter().for_each(drop);
 }

@@ -143,3 +143,43 @@ impl Test {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn atoms_that_decide_each_other_share_a_topic() {
+        let input = |test, kind| {
+            let (name, revision) = ("X".into(), 1);
+            Atom::Input(Input {
+                name,
+                revision,
+                test,
+                kind,
+            })
+        };
+        let atoms = [
+            Atom::Platform(Platform::Linux),
+            Atom::Platform(Platform::Unix),
+            Atom::Compiler(Compiler::Msvc, "".into()),
+            Atom::VersionAtLeast(Tool::Cuda, Version::new(11, 0)),
+            Atom::VersionAtLeast(Tool::Cuda, Version::new(12, 0)),
+            Atom::BuildType("debug".into()),
+            Atom::BuildType("release".into()),
+            Atom::CrossCompiling,
+            input(Test::IsTrue, InputKind::Probe),
+            input(Test::IsDefined, InputKind::Outside),
+        ];
+        for one in &atoms {
+            assert_ne!(one.topic(), Atom::TOO_LARGE_TOPIC);
+            for other in &atoms {
+                let decides = one.decides(true, other).or(one.decides(false, other));
+                assert!(
+                    decides.is_none() || one.topic() == other.topic(),
+                    "{one:?} {other:?}"
+                );
+            }
+        }
+    }
+}

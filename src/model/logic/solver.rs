@@ -131,3 +131,44 @@ impl<'a> Search<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{InputKind, Test, Verdict};
+    use super::*;
+
+    const NAMES: usize = 5;
+
+    fn formula(random: &mut fastrand::Rng, depth: u32) -> Condition {
+        let condition = match random.u32(..=depth.min(2)) {
+            0 => Condition::input(
+                "X",
+                random.u32(..NAMES as u32),
+                Test::IsTrue,
+                InputKind::Outside,
+            ),
+            _ => Condition::all((0..random.usize(..4)).map(|_| formula(random, depth - 1))),
+        };
+        if random.bool() { !condition } else { condition }
+    }
+
+    #[test]
+    fn it_agrees_with_trying_every_configuration() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..2000 {
+            let conditions = Vec::from_iter((0..4).map(|_| formula(&mut random, 2)));
+            let holds_in = |bits: u32| {
+                let world = |atom: &Atom| match atom {
+                    Atom::Input(input) => Verdict::Fixed(bits >> input.revision & 1 == 1),
+                    _ => Verdict::Doubtful,
+                };
+                conditions.iter().all(|it| it.can_hold(&world).is_yes())
+            };
+            match solve(&conditions) {
+                Solution::Found(_) => assert!((0..1 << NAMES).any(holds_in)),
+                Solution::Impossible => assert!(!(0..1 << NAMES).any(holds_in)),
+                Solution::Unknown => panic!("{conditions:?}"),
+            }
+        }
+    }
+}

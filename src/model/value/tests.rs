@@ -95,3 +95,13 @@ fn a_variable_set_in_a_branch_stands_for_that_branch() {
         Truth::No
     );
 }
+
+#[test]
+fn changing_pieces_shares_what_stays_the_same() {
+    let (yes, _) = sides(&Guard::default(), "A");
+    let kept = Value::choice(&yes, text("a"), text("b"));
+    let value = Value::join([kept.clone(), text("c")]);
+    assert!(value.map_pieces(&mut |_| None).is(&value));
+    let changed = value.map_pieces(&mut |piece| (piece.text == "c").then(Value::default));
+    assert!(changed.is(&kept));
+}
