@@ -20,6 +20,11 @@ pub fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
+/// The name that `text` opens with, which may be empty.
+pub fn leading_name(text: &str) -> &str {
+    &text[..text.bytes().take_while(|&byte| is_name_byte(byte)).count()]
+}
+
 /// The stretches around each `separator`, which is ASCII.
 pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);

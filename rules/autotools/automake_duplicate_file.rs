@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
-use crate::model::inventory::Listing;
+use crate::model::inventory::{Listing, standard};
 use crate::model::logic::Guard;
 use crate::model::make::Model;
 use crate::model::make::ProductKind;
@@ -43,7 +43,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             let is_linked = listing.primary == "SOURCES" && linked.contains(listing.owner);
             let has_folder = |name: String| {
                 model.is_assigned(&name)
-                    || crate::model::inventory::standard::is_make_variable(&name)
+                    || standard::is_make_variable(&name)
                     || model.substitutes(&name)
             };
             let is_installed = listing.is_installed()

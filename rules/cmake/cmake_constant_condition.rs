@@ -3,7 +3,7 @@ use crate::model::cmake::{BINARY_OPERATORS, Call, Model, is_condition};
 use crate::model::value::PieceKind;
 use crate::rules::prelude::*;
 use crate::source::Span;
-use crate::syntax::cmake::{Command, Store};
+use crate::syntax::cmake::{Command, Role, Store};
 
 pub static RULE: Rule = Rule {
     id: "cmake-constant-condition",
@@ -20,11 +20,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         if command.name == "elseif" && command.arguments.is_empty() {
             // Only the last branch can become `else()`.
             let next = match command.role {
-                crate::syntax::cmake::Role::Branch { next } => model
-                    .scripts
-                    .iter()
-                    .find(|(file, _)| *file == command.span.file)
-                    .and_then(|(_, script)| script.commands.get(next)),
+                Role::Branch { next } => {
+                    model.neighbour(command, next as isize - command.index as isize)
+                }
                 _ => None,
             };
             let name = styled(build, command, "else");

@@ -1,5 +1,8 @@
-use crate::rules::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::model::cmake::{Model, Package, for_each_read};
+use crate::rules::prelude::*;
+use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     id: "cmake-found-case",
@@ -9,9 +12,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_found_case.md"),
     check,
 };
-
-use crate::model::cmake::{Model, Package, for_each_read};
-use crate::source::Span;
 
 /// Config packages that are known to set only the spelling that was asked for.
 const EXACT_PACKAGES: &[&str] = &[

@@ -7,7 +7,7 @@ use crate::model::cmake::{Call, Model, for_each_read, is_identifier, knowledge};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command};
-use crate::text::has_byte;
+use crate::text::{has_byte, leading_name};
 
 pub static RULE: Rule = Rule {
     id: "cmake-missing-dereference",
@@ -145,8 +145,7 @@ fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<
         let starts_a_word =
             at == 0 || text[..at].ends_with([' ', '/', ';']) || text[..at].ends_with("-I");
         let rest = Some(&text[at + opener.len()..]).filter(|_| starts_a_word)?;
-        let length = rest.find(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-        let (name, tail) = rest.split_at(length.unwrap_or(rest.len()));
+        let (name, tail) = rest.split_at(leading_name(rest).len());
         // In `$NAME}` only the opening brace was lost.
         let closer = if closer.is_empty() && tail.starts_with('}') {
             "}"

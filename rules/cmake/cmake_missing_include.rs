@@ -1,5 +1,9 @@
-use crate::rules::prelude::*;
 use rustc_hash::FxHashSet;
+
+use super::edits::include_module;
+use crate::model::cmake::Package;
+use crate::model::cmake::knowledge::{StandardCommand, StandardModule};
+use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "cmake-missing-include",
@@ -9,10 +13,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_missing_include.md"),
     check,
 };
-
-use super::edits::include_module;
-use crate::model::cmake::Package;
-use crate::model::cmake::knowledge::{StandardCommand, StandardModule};
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };

@@ -1,5 +1,13 @@
-use crate::rules::prelude::*;
 use std::collections::BTreeMap;
+
+use super::versions::{minimum_below, survives};
+use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
+use crate::model::cmake::{
+    BINARY_OPERATORS, Call, Included, Model, Stated, VersionRange, for_each_read, is_condition,
+};
+use crate::model::logic::Version;
+use crate::rules::prelude::*;
+use crate::source::Span;
 
 pub static RULE: Rule = Rule {
     id: "cmake-newer-than-minimum",
@@ -9,14 +17,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_newer_than_minimum.md"),
     check,
 };
-
-use super::versions::{minimum_below, survives};
-use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
-use crate::model::cmake::{
-    BINARY_OPERATORS, Call, Included, Model, Stated, VersionRange, for_each_read, is_condition,
-};
-use crate::model::logic::Version;
-use crate::source::Span;
 
 /// Variables that CMake provides, so that an older one silently leaves them empty.
 const PROVIDED_VARIABLES: &[&str] = &[

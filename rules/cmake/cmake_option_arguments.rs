@@ -1,5 +1,5 @@
 use super::edits::command_like;
-use crate::model::cmake::{Call, Item, Model, constant_truth};
+use crate::model::cmake::{Call, Item, Model, constant_truth, knowledge};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -109,5 +109,5 @@ fn is_text_default(value: &Item) -> bool {
 }
 
 fn names_a_variable(model: &Model, text: &str) -> bool {
-    model.variables.is_set(text) || crate::model::cmake::knowledge::variable_since(text).is_some()
+    model.variables.is_set(text) || knowledge::variable_since(text).is_some()
 }

@@ -2,6 +2,7 @@ use super::edits::command_like;
 use super::versions::{level_under, runs_on_cmake_4};
 use crate::model::cmake::{Call, Item, Model, Target, TargetKind, is_identifier};
 use crate::rules::prelude::*;
+use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command};
 
 pub static RULE: Rule = Rule {
@@ -252,8 +253,7 @@ fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding>
     if model.calls_to("project").find(follows)?.span() != call.span() {
         return None;
     }
-    let is_later =
-        |span: &crate::source::Span| span.file == set.file && span.start > call.span().end;
+    let is_later = |span: &Span| span.file == set.file && span.start > call.span().end;
     let mut assignments = build.facts.assignments.iter().filter(|it| it.name == name);
     let is_read =
         model.reads_of(name).iter().any(is_later) || model.is_in_a_template(build.project, name);

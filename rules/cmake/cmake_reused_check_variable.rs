@@ -1,5 +1,8 @@
-use crate::rules::prelude::*;
 use rustc_hash::FxHashMap;
+
+use super::edits::command_like;
+use crate::model::cmake::{Call, Item, check_result};
+use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
     id: "cmake-reused-check-variable",
@@ -9,9 +12,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_reused_check_variable.md"),
     check,
 };
-
-use super::edits::command_like;
-use crate::model::cmake::{Call, Item, check_result};
 
 /// A check is compared with this many earlier ones of its variable.
 const HISTORY: usize = 4;

@@ -1,6 +1,8 @@
 use super::edits::move_above;
+use crate::model::cmake::knowledge::StandardCommand;
 use crate::model::cmake::{Call, Model, TargetKind};
 use crate::rules::prelude::*;
+use crate::syntax::cmake::Command;
 
 pub static RULE: Rule = Rule {
     id: "cmake-standard-after-targets",
@@ -29,8 +31,8 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let name = call.command.arguments[0].text;
     let file = call.span().file;
     // Only plain commands may follow, because anything else might make or configure a target.
-    let may_use_it = |command: &crate::syntax::cmake::Command| {
-        let standard = crate::model::cmake::knowledge::StandardCommand::named(&command.name);
+    let may_use_it = |command: &Command| {
+        let standard = StandardCommand::named(&command.name);
         let runs_more = [
             "add_executable",
             "add_library",

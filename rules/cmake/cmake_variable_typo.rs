@@ -1,5 +1,13 @@
-use crate::rules::prelude::*;
 use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::model::cmake::knowledge::{self, CONFIGURATIONS, LANGUAGES};
+use crate::model::cmake::{Model, for_each_read};
+use crate::rules::prelude::*;
+use crate::source::Span;
+use crate::spelling::nearest;
+use crate::syntax::cmake::Command;
 
 pub static RULE: Rule = Rule {
     id: "cmake-variable-typo",
@@ -9,14 +17,6 @@ pub static RULE: Rule = Rule {
     manual: include_str!("cmake_variable_typo.md"),
     check,
 };
-
-use rustc_hash::FxHashMap;
-
-use crate::model::cmake::knowledge::{self, CONFIGURATIONS, LANGUAGES};
-use crate::model::cmake::{Model, for_each_read};
-use crate::source::Span;
-use crate::spelling::nearest;
-use crate::syntax::cmake::Command;
 
 /// A name this long may be two edits from the one that was meant.
 const LONG_NAME: usize = 24;

@@ -1,7 +1,7 @@
 //! The references that may expand to nothing in a build that users really make.
 
-use crate::model::cmake::{Call, Model};
-use crate::model::facts::{OnFailure, ProbeKind};
+use crate::model::cmake::{Call, Model, Package, knowledge};
+use crate::model::facts::{OnFailure, Probe, ProbeKind};
 use crate::model::logic::{Atom, Compiler, Guard, Platform};
 use crate::model::value::{PieceKind, Value, Word};
 use crate::rules::prelude::*;
@@ -79,7 +79,7 @@ fn is_from_outside(value: &Value, name: &str) -> bool {
 
 /// The project itself allows for the variable's absence, and never gives it a value.
 fn is_optional_input(model: &Model, name: &str) -> bool {
-    let is_supplied = |package: &crate::model::cmake::Package| {
+    let is_supplied = |package: &Package| {
         name.to_ascii_uppercase()
             .starts_with(&*package.name.to_ascii_uppercase())
     };
@@ -88,7 +88,7 @@ fn is_optional_input(model: &Model, name: &str) -> bool {
         && !name.starts_with("PROJECT_")
         && !name.starts_with("ARG")
         && model.names().get(name).is_tested_for_definition
-        && crate::model::cmake::knowledge::variable_since(name).is_none()
+        && knowledge::variable_since(name).is_none()
         && !model.packages.iter().any(is_supplied)
 }
 
@@ -129,9 +129,8 @@ fn when_result_is_empty(
     {
         return None;
     }
-    let is_pkg_config = |probe: &&crate::model::facts::Probe| {
-        probe.command.starts_with("pkg_") && probe.on_failure != OnFailure::Fatal
-    };
+    let is_pkg_config =
+        |probe: &&Probe| probe.command.starts_with("pkg_") && probe.on_failure != OnFailure::Fatal;
     if searches.iter().all(is_pkg_config) {
         return Some("when the package is missing");
     }

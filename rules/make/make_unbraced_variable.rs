@@ -4,6 +4,7 @@ use crate::model::make::Model;
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::make::{Part, Statement};
+use crate::text::leading_name;
 
 pub static RULE: Rule = Rule {
     id: "make-unbraced-variable",
@@ -97,10 +98,7 @@ fn meant_for_the_shell(span: Span, name: &str) -> Finding {
 fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) -> Option<Finding> {
     let source = model.source(reference);
     let (before, from_dollar) = source.text().split_at(reference.start as usize);
-    let length = from_dollar[1..]
-        .bytes()
-        .take_while(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        .count();
+    let length = leading_name(&from_dollar[1..]).len();
     let (name, after) = from_dollar[1..].split_at(length);
     let span = reference.part(0..length + 1);
     let is_the_shells = is_set_by_the_shell(model, name, statement);

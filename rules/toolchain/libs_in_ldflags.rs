@@ -3,7 +3,7 @@ use rustc_hash::FxHashMap;
 use crate::model::autoconf::{FlagChange, Model};
 use crate::model::facts::{Link, LinkForm};
 use crate::model::logic::Platform;
-use crate::model::value::{PieceKind, Separators};
+use crate::model::value::{PieceKind, Separators, UNKNOWN};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -57,10 +57,7 @@ fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         {
             continue;
         }
-        let library = links[0]
-            .word
-            .pattern()
-            .replace(crate::model::value::UNKNOWN, "...");
+        let library = links[0].word.pattern().replace(UNKNOWN, "...");
         let written = links[0].word.span();
         let own = written.filter(|&span| change.statement.contains(span));
         let mut finding = Finding::new(

@@ -5,6 +5,7 @@ use crate::model::cmake::analysis::targets::is_target_command;
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command, Part};
+use crate::text::leading_name;
 
 pub fn check(model: &Model, findings: &mut Vec<Finding>) {
     for command in model
@@ -43,12 +44,6 @@ fn writes_text(command: &Command) -> bool {
         || command.name == "set" && command.arguments.first().is_some_and(is_extended)
 }
 
-fn name_length(text: &str) -> usize {
-    text.bytes()
-        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
-        .count()
-}
-
 fn unclosed(argument: &Argument) -> Option<Finding> {
     let Part::Unclosed(span) = argument.parts.last()? else {
         return None;
@@ -57,7 +52,7 @@ fn unclosed(argument: &Argument) -> Option<Finding> {
         .text
         .get((span.start - argument.content.start) as usize..)?;
     let name_start = text.find('{')? + 1;
-    let end = name_start + name_length(&text[name_start..]);
+    let end = name_start + leading_name(&text[name_start..]).len();
     let wrong = usize::from(text[end..].starts_with([')', ']']));
     let edit = Edit::replace(span.part(end..end + wrong), "}");
     let is_plain = end > name_start && !text[end..].starts_with('$');
@@ -76,7 +71,7 @@ fn mismatched(argument: &Argument) -> Option<Finding> {
         let [Part::Escape("$", _), Part::Text(text, span)] = pair else {
             return None;
         };
-        let end = 1 + name_length(text.get(1..)?);
+        let end = 1 + leading_name(text.get(1..)?).len();
         let closer = match (text.get(..1)?, text.get(end..=end)?) {
             ("{", ")") if end > 1 => "}",
             ("(", "}") if end > 1 => ")",

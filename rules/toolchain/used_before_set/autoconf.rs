@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::autoconf::{Model, Reading, Role};
+use crate::model::facts::AssignmentKind;
 use crate::model::inventory::{Supply, standard};
 use crate::rules::prelude::*;
 
@@ -90,7 +91,7 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         };
         // Some variables start empty by design: lists that grow, and those that get a default.
         let starts_empty = all.iter().any(|it| {
-            it.kind != crate::model::facts::AssignmentKind::Set
+            it.kind != AssignmentKind::Set
                 || it.statement.contains(reading.span)
                 || it.guard.branches().any(|branch| {
                     branch.span().contains(reading.span)

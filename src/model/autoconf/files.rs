@@ -13,6 +13,7 @@ use crate::model::facts::Facts;
 use crate::model::{Build, Visitor, make};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
+use crate::syntax::Problem;
 use crate::syntax::fragment::Fragment;
 use crate::syntax::m4::{Quotes, Scanner, Token};
 
@@ -162,7 +163,7 @@ fn read_top_level(expander: &mut Expander, file: FileId) -> Option<(Span, Block)
     let defines_macros = |source: &Source| source.text().contains("AC_DEFUN");
     if span.is_none() && !expander.project.source(file).is_some_and(defines_macros) {
         for problem in &mut expander.problems[known_problems..] {
-            *problem = crate::syntax::Problem::not_understood(problem.span, &problem.message);
+            *problem = Problem::not_understood(problem.span, &problem.message);
         }
     }
     Some((span?, expander.keep(parse(text))))

@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 use super::Model;
 use super::evaluate::Evaluator;
 use super::variables::{LIGHT_WEIGHT, Place};
-use crate::model::facts::{AssignmentKind, Facts, Usage};
+use crate::model::facts::{Assignment, AssignmentKind, Facts, Usage};
 use crate::model::logic::Guard;
 use crate::model::value::{Separators, Value};
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::syntax::shell::Word;
+use crate::syntax::shell::{PartKind, Word};
 
 /// A restored copy is followed back through this many changes.
 const UNDO_LIMIT: usize = 1000;
@@ -85,7 +85,7 @@ fn names_read(word: &Word) -> Vec<&str> {
     let mut names = Vec::new();
     let mut words = vec![word];
     word.walk(&mut |part| {
-        if let crate::syntax::shell::PartKind::Substitution(list) = &part.kind {
+        if let PartKind::Substitution(list) = &part.kind {
             for statement in list {
                 statement.walk(&mut |inner| inner.each_word(&mut |word| words.push(word)));
             }
@@ -273,7 +273,7 @@ impl Model<'_> {
     pub fn add_exported_flags(&self, facts: &mut Facts, is_followed: &dyn Fn(&str) -> bool) {
         let assignments = std::mem::take(&mut facts.assignments);
         let mut own_reads = FxHashMap::<&str, usize>::default();
-        let is_own = |each: &&crate::model::facts::Assignment| each.dialect == Dialect::Autoconf;
+        let is_own = |each: &&Assignment| each.dialect == Dialect::Autoconf;
         for assignment in assignments.iter().filter(is_own) {
             let count = own_reads.entry(&assignment.name).or_default();
             *count += usize::from(assignment.kind == AssignmentKind::Append);

@@ -42,6 +42,7 @@ use super::value::Value;
 use crate::project::Project;
 use crate::source::{FileId, Span};
 use crate::syntax::shell::Statement;
+use crate::text::is_name_byte;
 
 /// Each list is in the order of evaluation.
 pub struct Model<'a> {
@@ -273,11 +274,7 @@ impl Model<'_> {
 
 fn places_of_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {
     let bytes = text.as_bytes();
-    let in_name = |at: usize| {
-        bytes
-            .get(at)
-            .is_some_and(|b| b.is_ascii_alphanumeric() || *b == b'_')
-    };
+    let in_name = |at: usize| bytes.get(at).copied().is_some_and(is_name_byte);
     let places = memchr::memmem::find_iter(bytes, word);
     places.filter(move |&at| !in_name(at.wrapping_sub(1)) && !in_name(at + word.len()))
 }

@@ -74,19 +74,21 @@ impl<'a> Call<'a> {
     }
 
     pub fn items(&self) -> &[Item] {
-        self.items.get_or_init(|| {
-            let mut items = Vec::with_capacity(self.values.len());
-            for (argument, value) in self.arguments() {
-                let item =
-                    |value| Item::new(value, argument.is_quoted(), argument.span, &self.guard);
-                if argument.is_quoted() {
-                    items.push(item(value.clone()));
-                } else {
-                    value.for_each_item(&self.guard, &mut |value| items.push(item(value)));
-                }
+        self.items.get_or_init(|| self.split_arguments())
+    }
+
+    /// Like [`Self::items`], for one use. Rules seldom ask for those of a condition.
+    pub(super) fn split_arguments(&self) -> Vec<Item> {
+        let mut items = Vec::with_capacity(self.values.len());
+        for (argument, value) in self.arguments() {
+            let item = |value| Item::new(value, argument.is_quoted(), argument.span, &self.guard);
+            if argument.is_quoted() {
+                items.push(item(value.clone()));
+            } else {
+                value.for_each_item(&self.guard, &mut |value| items.push(item(value)));
             }
-            items
-        })
+        }
+        items
     }
 
     /// The items from `index` on.

@@ -3,6 +3,7 @@
 use crate::model::autoconf::{Model, Output};
 use crate::project::edits_text;
 use crate::source::{Source, Span};
+use crate::syntax::shell::is_name;
 
 /// In these, `@word@` is part of the language, or a later tool's placeholder.
 const OTHER_SYNTAX: &[&str] = &["texi", "texinfo", "in", "m4", "at", "tex", "java", "css"];
@@ -33,7 +34,7 @@ impl<'a> Model<'a> {
                 let mut signs = line.match_indices('@').map(|(at, _)| at + 1).peekable();
                 while let (Some(start), Some(&next)) = (signs.next(), signs.peek()) {
                     let name = &line[start..next - 1];
-                    if name.len() > 2 && crate::syntax::shell::is_name(name) {
+                    if name.len() > 2 && is_name(name) {
                         spans.push(template.span(offset + start..offset + next - 1));
                         signs.next();
                     }

@@ -2,12 +2,10 @@
 
 use super::lists::runs;
 use super::{Kind, Piece, PieceKind, Value, Word};
-use crate::model::logic::{Atom, Condition, Guard, Truth};
+use crate::model::logic::{Guard, Truth};
 
 /// A value or word with more alternatives than this is unknown.
 const ALTERNATIVE_LIMIT: usize = 32;
-/// A value of greater [`Value::variety`] is not searched for a single text.
-const VARIETY_LIMIT: u32 = 8;
 
 /// A heavier part of a word is unknown at once, since its alternatives would pass that limit.
 const WORD_WEIGHT_LIMIT: u32 = 120;
@@ -90,89 +88,6 @@ impl Value {
         expansion.finished = Vec::with_capacity(ALTERNATIVE_LIMIT.min(self.variety() as usize));
         expansion.list_alternatives(self, guard.clone());
         (!expansion.is_overfull).then_some(expansion.finished)
-    }
-
-    /// The whole value, if it holds no choice at all.
-    fn only_word(&self, guard: &Guard) -> Option<Word> {
-        if let Some(piece) = self.as_piece() {
-            return Some(Word::of(piece.clone(), guard));
-        }
-        (self.variety() == 1).then(|| {
-            let mut word = Word::empty(guard);
-            word.pieces.reserve_exact(self.piece_count());
-            self.find_piece(&mut |piece| {
-                word.pieces.push(piece.clone());
-                false
-            });
-            word
-        })
-    }
-
-    /// For a value without choices.
-    fn piece_count(&self) -> usize {
-        match self.kind() {
-            Some(Kind::Sequence(parts)) => parts.iter().map(Self::piece_count).sum(),
-            kind => usize::from(kind.is_some()),
-        }
-    }
-
-    fn few_alternatives(&self, guard: &Guard) -> Option<Vec<Word>> {
-        let value = self.under(guard);
-        (value.variety() <= VARIETY_LIMIT).then(|| value.alternatives(guard))?
-    }
-
-    /// The value under `guard`, if no choice remains.
-    pub fn single(&self, guard: &Guard) -> Option<Word> {
-        if let Some(word) = self.under(guard).only_word(guard) {
-            return Some(word);
-        }
-        let mut alternatives = self.few_alternatives(guard)?;
-        alternatives.pop().filter(|_| alternatives.is_empty())
-    }
-
-    /// The text under `guard`, if it is known and the same in every build.
-    pub fn text(&self, guard: &Guard) -> Option<String> {
-        let value = self.under(guard);
-        if value.variety() == 1 {
-            return (!value.has_unknown()).then(|| {
-                let mut text = String::with_capacity(32 * value.weight().min(4) as usize);
-                value.find_piece(&mut |piece| {
-                    text.push_str(&piece.text);
-                    false
-                });
-                text
-            });
-        }
-        let alternatives = self.few_alternatives(guard)?;
-        let (first, others) = alternatives.split_first()?;
-        let text = first.literal()?;
-        others
-            .iter()
-            .all(|other| other.is(&text))
-            .then(|| text.into_owned())
-    }
-
-    /// The condition under which the value passes `test`, which judges one alternative.
-    pub fn condition(&self, guard: &Guard, mut test: impl FnMut(&Word) -> Condition) -> Condition {
-        if let Some(word) = self.only_word(guard) {
-            return test(&word);
-        }
-        let Some(alternatives) = self.alternatives(guard) else {
-            return Condition::atom(Atom::TooLarge);
-        };
-        let results = Vec::from_iter(alternatives.iter().map(&mut test));
-        if results
-            .iter()
-            .all(|result| result.as_constant() == Some(true))
-        {
-            return Condition::constant(true);
-        }
-        let pairs = alternatives.iter().zip(results);
-        Condition::any(pairs.map(|(word, result)| match result.as_constant() {
-            Some(false) => result,
-            Some(true) => word.guard.condition_beyond(guard),
-            None => Condition::all([result, word.guard.condition_beyond(guard)]),
-        }))
     }
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::reader::Reader;
 use super::text::Place;
 use super::{Assignment, Operator, scan};
+use crate::text::is_name_byte;
 
 impl Reader<'_> {
     pub fn assignment(&mut self, code: Range<usize>) -> Option<Assignment> {
@@ -101,7 +102,7 @@ pub fn looks_like_assignment(code: &[u8], if_both: bool) -> bool {
     };
     let length = code[start..]
         .iter()
-        .take_while(|&&byte| scan::is_name_byte(byte))
+        .take_while(|&&byte| is_name_byte(byte))
         .count();
     let name_end = start + length;
     let operator = scan::assignment_operator(code, start)

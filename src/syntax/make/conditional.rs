@@ -7,6 +7,7 @@ use super::scan;
 use super::text::Place;
 use super::{Branch, Conditional, Flavor, SlipKind, Statement, Test};
 use crate::syntax::{NESTING_LIMIT, Problem, compact};
+use crate::text::is_name_byte;
 
 /// A conditional whose `endif` is still to come.
 pub struct Open {
@@ -220,7 +221,7 @@ fn repair(test: &[u8]) -> Option<(usize, &'static str)> {
     let unclosed_name = memchr::memmem::find_iter(test, b"$(").find_map(|start| {
         let name = test[start + 2..]
             .iter()
-            .take_while(|&&byte| scan::is_name_byte(byte));
+            .take_while(|&&byte| is_name_byte(byte));
         let end = start + 2 + name.count();
         (test.get(end) == Some(&b',')).then_some((end, ")"))
     });

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use crate::text::is_name_byte;
+
 use super::Operator;
 
 pub fn is_blank(byte: u8) -> bool {
@@ -124,8 +126,4 @@ pub fn placeholder_end(line: &[u8], at: usize) -> Option<usize> {
     let name = line.get(at..)?.strip_prefix(b"@")?;
     let length = name.iter().take_while(|&&byte| is_name_byte(byte)).count();
     (length > 0 && name.get(length) == Some(&b'@')).then_some(at + length + 2)
-}
-
-pub fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_'
 }

@@ -9,6 +9,7 @@ use super::scan::{self, is_blank};
 use super::{Call, Flavor, Makefile, Part, Reference, Slip, SlipKind, Text};
 use crate::source::Source;
 use crate::syntax::{NESTING_LIMIT, Problem};
+use crate::text::is_name_byte;
 
 const ANY: usize = usize::MAX;
 
@@ -235,7 +236,7 @@ impl Parser<'_> {
         let rest = &self.bytes[self.at..];
         let length = rest
             .iter()
-            .take_while(|&&byte| scan::is_name_byte(byte) || byte == b'-')
+            .take_while(|&&byte| is_name_byte(byte) || byte == b'-')
             .count();
         let name = self.at..self.at + length;
         if rest.get(length) == Some(&brackets.1) {

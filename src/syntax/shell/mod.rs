@@ -12,6 +12,8 @@ mod tests;
 mod tree;
 mod words;
 
+use crate::text::is_name_byte;
+
 pub use super::fragment::{Fragment, HOLE};
 pub use tree::*;
 
@@ -40,8 +42,5 @@ pub fn parse_text(fragment: &Fragment) -> Option<Word> {
 
 /// Whether `text` can name a shell variable.
 pub fn is_name(text: &str) -> bool {
-    text.starts_with(|first: char| !first.is_ascii_digit())
-        && text
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    text.starts_with(|first: char| !first.is_ascii_digit()) && text.bytes().all(is_name_byte)
 }

@@ -8,7 +8,7 @@ use crate::model::cmake::is_condition;
 use crate::project::{Project, names_in, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{Command, Name, Part, Script};
-use crate::text::has_byte;
+use crate::text::{has_byte, leading_name};
 
 /// This many documents and scripts are searched for `-D` settings, those nearest the root first.
 const DOCUMENT_LIMIT: usize = 200;
@@ -49,13 +49,6 @@ fn add_words<'a>(set: &mut FxHashSet<&'a str>, text: &'a str) {
 /// `PkgConfig` sets `PKG_CONFIG_FOUND`, so neither case nor separators count.
 fn package_key(name: &str) -> String {
     name.to_ascii_uppercase().replace(['-', '_'], "")
-}
-
-fn leading_word(text: &str) -> &str {
-    let mut words = text
-        .trim_start()
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    words.next().unwrap_or_default()
 }
 
 impl<'a> Vocabulary<'a> {
@@ -158,7 +151,7 @@ impl<'a> Vocabulary<'a> {
         documents.sort_unstable();
         for &(_, file) in documents.iter().take(DOCUMENT_LIMIT) {
             let starts = memchr::memmem::find_iter(text(file).as_bytes(), "-D");
-            let settings = starts.map(|at| leading_word(&text(file)[at + 2..]));
+            let settings = starts.map(|at| leading_name(text(file)[at + 2..].trim_start()));
             self.documented.extend(settings);
         }
     }

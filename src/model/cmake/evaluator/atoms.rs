@@ -1,89 +1,18 @@
 //! Turns tests of values into the atoms that all dialects share.
 
-use std::hash::{BuildHasher, Hash, Hasher};
-
 use compact_str::{CompactString, format_compact};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
 
 use super::Evaluator;
 use super::constants::{comparison, constant_truth, decide, plain_choices};
 use super::files::{SOURCE_ROOT, TOP_ROOT, source_path};
-use crate::model::cmake::{Call, Item};
+use super::inputs::Origin;
+use crate::model::cmake::Item;
 use crate::model::logic::{
     Atom, Compiler, Condition, InputKind, Platform, Test, Tool, Truth, Version,
 };
 use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
 use crate::source::Span;
 use crate::spelling::holds_in_any_case;
-
-/// What is known about the unknown pieces that commands made, by the hash of their name, and
-/// their place.
-#[derive(Default)]
-pub(super) struct Inputs {
-    origins: FxHashMap<(u64, Span), (Origin, u32)>,
-    /// By identity, the values that are a default or the user's setting, with the latter.
-    settings: FxHashMap<usize, (Value, Value)>,
-    revisions: u32,
-}
-
-#[derive(Clone)]
-pub(super) enum Origin {
-    Probe,
-    Computed,
-    Option {
-        default: Option<CompactString>,
-        is_on: Truth,
-    },
-}
-
-impl Inputs {
-    pub fn add(&mut self, name: &str, origin: Origin, span: Span) -> Value {
-        self.revisions += 1;
-        let revision = match origin {
-            Origin::Option { .. } => 0,
-            _ => self.revisions,
-        };
-        self.origins
-            .insert((FxBuildHasher.hash_one(name), span), (origin, revision));
-        Value::unknown(name, span)
-    }
-
-    pub fn add_setting(&mut self, whole: &Value, chosen: Value) {
-        self.settings
-            .insert(whole.identity(), (whole.clone(), chosen));
-    }
-
-    /// A test of a setting is one atom, which knows its answer for the default.
-    pub fn without_default<'v>(&'v self, value: &'v Value) -> &'v Value {
-        let setting = (value.variety() > 1)
-            .then(|| self.settings.get(&value.identity()))
-            .flatten();
-        setting.map_or(value, |(_, chosen)| chosen)
-    }
-
-    pub fn fresh_probe(&mut self, name: &str) -> Condition {
-        self.revisions += 1;
-        Condition::input(name, self.revisions, Test::IsTrue, InputKind::Probe)
-    }
-
-    /// Equal for values that are made of the same pieces.
-    pub fn revision_of_text(&self, value: &Value) -> u32 {
-        let mut hasher = FxHasher::default();
-        value.find_piece(&mut |piece| {
-            piece.text.hash(&mut hasher);
-            self.origin(piece)
-                .map(|(_, revision)| revision)
-                .hash(&mut hasher);
-            false
-        });
-        hasher.finish() as u32
-    }
-
-    fn origin(&self, piece: &Piece) -> Option<&(Origin, u32)> {
-        self.origins
-            .get(&(FxBuildHasher.hash_one(piece.text.as_str()), piece.span))
-    }
-}
 
 fn lone_unknown(word: &Word) -> Option<&Piece> {
     match &word.pieces[..] {
@@ -368,8 +297,8 @@ impl Evaluator<'_> {
     }
 
     /// How the user makes `if(OPTION)` hold.
-    pub(super) fn setting(&self, call: &Call, condition: &Condition) -> Option<String> {
-        let [item] = call.items() else { return None };
+    pub(super) fn setting(&self, items: &[Item], condition: &Condition) -> Option<String> {
+        let [item] = items else { return None };
         let name = item.keyword()?;
         let mut is_it = |atom: &Atom, wanted| match atom {
             Atom::Input(input) => {

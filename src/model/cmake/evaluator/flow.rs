@@ -98,12 +98,13 @@ impl<'a> Evaluator<'a> {
 
     /// The guards under which a condition holds and fails, where it can.
     fn sides(&mut self, call: &Call) -> (Option<Guard>, Option<Guard>) {
-        let condition = self.condition(call.items());
+        let items = call.split_arguments();
+        let condition = self.condition(&items);
         match condition.as_constant() {
             Some(true) => (Some(self.guard.clone()), None),
             Some(false) => (None, Some(self.guard.clone())),
             None => {
-                let (setting, span) = (self.setting(call, &condition), call.span());
+                let (setting, span) = (self.setting(&items, &condition), call.span());
                 let sides = self.guard.split_on_setting(condition, span, setting);
                 (Some(sides.0), Some(sides.1))
             }

@@ -6,6 +6,7 @@ mod constants;
 mod files;
 mod flow;
 mod generator_expressions;
+mod inputs;
 mod lists;
 mod options;
 mod outputs;
@@ -54,7 +55,7 @@ struct Evaluator<'a> {
     guard: Guard,
     context: Rc<Context>,
     variables: scopes::Variables,
-    inputs: atoms::Inputs,
+    inputs: inputs::Inputs,
     routines: routines::Routines<'a>,
     /// The early exits inside the blocks that are still open.
     exits: Vec<flow::Exit>,
@@ -113,7 +114,7 @@ pub(super) fn evaluate<'a>(
             is_uncalled: false,
         }),
         variables: scopes::Variables::new(),
-        inputs: atoms::Inputs::default(),
+        inputs: inputs::Inputs::default(),
         routines: routines::Routines::default(),
         exits: Vec::new(),
         runs: FxHashMap::default(),

@@ -1,7 +1,7 @@
 //! Options and cache entries.
 
-use super::atoms::Origin;
 use super::constants::constant_truth;
+use super::inputs::Origin;
 use super::scopes::Variable;
 use super::{Evaluator, is_flags_variable};
 use crate::model::cmake::{Call, Item, is_identifier};

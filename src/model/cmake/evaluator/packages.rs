@@ -5,7 +5,7 @@ use std::rc::Rc;
 use compact_str::{CompactString, format_compact};
 
 use super::Evaluator;
-use super::atoms::Origin;
+use super::inputs::Origin;
 use crate::model::cmake::{Call, Item, Package};
 use crate::model::facts::ProbeKind;
 use crate::model::value::Value;

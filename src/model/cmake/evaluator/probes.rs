@@ -1,6 +1,7 @@
 //! The commands that look at the machine.
 
 use super::Evaluator;
+use crate::model::cmake::knowledge::StandardCommand;
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::{Language, OnFailure, Probe, ProbeKind};
 use crate::model::value::{Separators, Word};
@@ -58,7 +59,7 @@ fn check_signature(name: &str) -> Option<(ProbeKind, usize, usize)> {
 
 /// The item that names the result of a standard `check_*` command.
 pub fn check_result<'c>(call: &'c Call) -> Option<&'c Item> {
-    crate::model::cmake::knowledge::StandardCommand::named(call.name())?;
+    StandardCommand::named(call.name())?;
     call.items().get(check_signature(call.name())?.2)
 }
 
@@ -126,7 +127,7 @@ impl Evaluator<'_> {
         if let Some(name) = result.text() {
             let value = self
                 .inputs
-                .add(name, super::atoms::Origin::Probe, result.span());
+                .add(name, super::inputs::Origin::Probe, result.span());
             self.assign_cache(name, value, result.span());
         }
     }

@@ -12,6 +12,7 @@ use super::{DEPTH_LIMIT, Evaluator};
 use crate::model::cmake::{Call, Item};
 use crate::model::logic::Condition;
 use crate::model::value::{Piece, PieceKind, Value};
+use crate::source::Span;
 use crate::syntax::cmake::Script;
 
 /// A routine runs this many times whatever its size. Later calls count as unseen code once they
@@ -28,7 +29,7 @@ pub(super) struct Routines<'a> {
     all: Vec<Routine<'a>>,
     by_name: FxHashMap<CompactString, usize>,
     /// Keyed by the definition's place, because a file that runs twice defines its routines twice.
-    by_place: FxHashMap<crate::source::Span, usize>,
+    by_place: FxHashMap<Span, usize>,
     /// The call of the innermost function, for `PARSE_ARGV`. Nothing when it is unknown.
     function_call: Option<Rc<Call<'a>>>,
 }

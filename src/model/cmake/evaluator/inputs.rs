@@ -1,0 +1,79 @@
+//! Where the unknown values of a build come from: a probe, an option or a computation.
+
+use std::hash::{BuildHasher, Hash, Hasher};
+
+use compact_str::CompactString;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+
+use crate::model::logic::{Condition, InputKind, Test, Truth};
+use crate::model::value::{Piece, Value};
+use crate::source::Span;
+
+/// What is known about the unknown pieces that commands made, by the hash of their name, and
+/// their place.
+#[derive(Default)]
+pub(super) struct Inputs {
+    origins: FxHashMap<(u64, Span), (Origin, u32)>,
+    /// By identity, the values that are a default or the user's setting, with the latter.
+    settings: FxHashMap<usize, (Value, Value)>,
+    revisions: u32,
+}
+
+#[derive(Clone)]
+pub(super) enum Origin {
+    Probe,
+    Computed,
+    Option {
+        default: Option<CompactString>,
+        is_on: Truth,
+    },
+}
+
+impl Inputs {
+    pub fn add(&mut self, name: &str, origin: Origin, span: Span) -> Value {
+        self.revisions += 1;
+        let revision = match origin {
+            Origin::Option { .. } => 0,
+            _ => self.revisions,
+        };
+        self.origins
+            .insert((FxBuildHasher.hash_one(name), span), (origin, revision));
+        Value::unknown(name, span)
+    }
+
+    pub fn add_setting(&mut self, whole: &Value, chosen: Value) {
+        self.settings
+            .insert(whole.identity(), (whole.clone(), chosen));
+    }
+
+    /// A test of a setting is one atom, which knows its answer for the default.
+    pub fn without_default<'v>(&'v self, value: &'v Value) -> &'v Value {
+        let setting = (value.variety() > 1)
+            .then(|| self.settings.get(&value.identity()))
+            .flatten();
+        setting.map_or(value, |(_, chosen)| chosen)
+    }
+
+    pub fn fresh_probe(&mut self, name: &str) -> Condition {
+        self.revisions += 1;
+        Condition::input(name, self.revisions, Test::IsTrue, InputKind::Probe)
+    }
+
+    /// Equal for values that are made of the same pieces.
+    pub fn revision_of_text(&self, value: &Value) -> u32 {
+        let mut hasher = FxHasher::default();
+        value.find_piece(&mut |piece| {
+            piece.text.hash(&mut hasher);
+            self.origin(piece)
+                .map(|(_, revision)| revision)
+                .hash(&mut hasher);
+            false
+        });
+        hasher.finish() as u32
+    }
+
+    pub fn origin(&self, piece: &Piece) -> Option<&(Origin, u32)> {
+        self.origins
+            .get(&(FxBuildHasher.hash_one(piece.text.as_str()), piece.span))
+    }
+}
