@@ -7,17 +7,22 @@ use crate::project::Dialect;
 use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command};
 
+const STATEMENT_LIMIT: usize = 10_000;
+
 /// The dialect of the file in which `span` lies, which may differ from that of the place of use.
 pub fn dialect_at(build: &Build, span: Span, usage: &Usage) -> Dialect {
     build.project.dialect(span.file).unwrap_or(usage.dialect)
 }
 
-/// The statement in which a word was typed.
+/// The statement in which a word was typed, unless it is too long to read again for each word.
 pub fn statement_at(build: &Build, span: Span, usage: &Usage) -> Option<Span> {
-    let assignments = build.facts.assignments.iter().map(|each| each.statement);
-    let statements = assignments.chain([usage.statement]);
+    let statements = build
+        .facts
+        .assignment_around(span)
+        .into_iter()
+        .chain([usage.statement]);
     statements
-        .filter(|each| each.contains(span))
+        .filter(|each| each.contains(span) && each.len() <= STATEMENT_LIMIT)
         .min_by_key(|each| each.len())
 }
 
@@ -25,23 +30,10 @@ pub fn cmake_argument<'a>(
     build: &Build<'a>,
     span: Span,
 ) -> Option<(&'a Command<'a>, &'a Argument<'a>)> {
-    let (_, script) = build
-        .cmake
-        .as_ref()?
-        .scripts
-        .iter()
-        .find(|(file, _)| *file == span.file)?;
-    let index = script
-        .commands
-        .partition_point(|command| command.span.end <= span.start);
-    let command = script.commands.get(index)?;
-    Some((
-        command,
-        command
-            .arguments
-            .iter()
-            .find(|each| each.span.contains(span))?,
-    ))
+    let model = build.cmake.as_ref()?;
+    let commands = model.commands_in(span.file);
+    let command = commands.get(commands.partition_point(|it| it.span.end <= span.start))?;
+    Some((command, command.argument_at(span)?))
 }
 
 /// The text at `outer`, with `replacement` in place of the part at `inner`.

@@ -62,6 +62,9 @@ const REQUIREMENTS: [Requirement; 2] = [
     },
 ];
 
+/// Each use is held against all of the script's fatal tests, so only this many are.
+const ATTEMPT_LIMIT: usize = 200;
+
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
         findings.extend(
@@ -76,6 +79,7 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
     let name = requirement.name;
     let mut first: Option<(usize, &Invocation)> = None;
     let mut providers: Vec<&Guard> = Vec::new();
+    let mut attempts = 0..ATTEMPT_LIMIT;
     for (index, invocation) in model.run.invocations.iter().enumerate() {
         let call = &invocation.call;
         if call.name == name {
@@ -90,7 +94,9 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
         } else if first.is_none() {
             providers.push(&invocation.enclosure.as_ref()?.guard);
             first = Some((index, invocation));
-        } else if model.can_skip(&providers, &invocation.guard).is_yes() {
+        } else if attempts.next().is_some()
+            && model.can_skip(&providers, &invocation.guard).is_yes()
+        {
             let (index, first) = first?;
             // The branch may be the project's own test for pkg-config.
             if first

@@ -1,5 +1,10 @@
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use super::edits::wrap_in_if;
 use crate::model::cmake::{Call, Model};
+use crate::model::facts::Assignment;
 use crate::model::logic::Atom;
 use crate::model::value::{Piece, PieceKind};
 use crate::rules::prelude::*;
@@ -15,16 +20,30 @@ pub static RULE: Rule = Rule {
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
+    let saved = LazyCell::new(|| saved_variables(build));
     if model.is_top_level {
         findings.extend(
             model
                 .calls_to("set")
-                .filter_map(|call| judge(build, model, call)),
+                .filter_map(|call| judge(build, model, call, &|name| saved.contains(name))),
         );
     }
 }
 
-fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+/// The variables that are copied into another.
+fn saved_variables<'b>(build: &'b Build) -> FxHashSet<&'b str> {
+    let copied = |it: &'b Assignment| {
+        Some(it.value.as_piece()?.text.as_str()).filter(|text| it.name != text)
+    };
+    build.facts.assignments.iter().filter_map(copied).collect()
+}
+
+fn judge(
+    build: &Build,
+    model: &Model,
+    call: &Call,
+    is_saved: &dyn Fn(&str) -> bool,
+) -> Option<Finding> {
     let [target, argument, ..] = &call.command.arguments[..] else {
         return None;
     };
@@ -41,11 +60,6 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
             && !piece.text.ends_with("_BINARY_DIR")
     };
     let is_choice = |atom: &Atom, _| !matches!(atom, Atom::Platform(_) | Atom::Compiler(..));
-    let is_saved = || {
-        (build.facts.assignments.iter()).any(|it| {
-            it.name != name && it.value.as_piece().is_some_and(|piece| piece.text == name)
-        })
-    };
     if call.has("CACHE") && !call.has("FORCE") && !call.has("INTERNAL")
         || argument.text.is_empty()
         || value.single(&call.guard).is_none()
@@ -53,7 +67,7 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
         || call.guard.has_atom(is_choice)
         || call.context.directory.as_deref() != Some(build.project.folder(build.entry))
         || model.is_in_routine(call)
-        || is_saved()
+        || is_saved(name)
     {
         return None;
     }

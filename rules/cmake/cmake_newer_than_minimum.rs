@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::versions::{minimum_below, survives};
@@ -96,7 +97,7 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
         let name = feature.to_ascii_lowercase();
         let is_tested = call.guard.has_atom(|atom, _| atom.text() == Some(&name));
         let is_supplied = model.names().get(&name).is_routine;
-        if !is_tested && !is_supplied && !call.has("OPTIONAL") {
+        if !is_tested && !is_supplied {
             uses.push(Use {
                 feature: feature.to_owned(),
                 since,
@@ -112,8 +113,11 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
             && call.earlier_runs < 4
             && !call.context.is_uncalled
         {
+            let is_optional = LazyCell::new(|| call.has("OPTIONAL"));
             visit_features(model, call, minimum.version, &mut |feature, since, span| {
-                note(call, feature, since, span)
+                if !*is_optional {
+                    note(call, feature, since, span);
+                }
             });
         }
     }
@@ -135,7 +139,7 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
         ))
     });
     for (module, call) in included.chain(found) {
-        if model.modules_like(module.name()).is_empty() {
+        if model.modules_like(module.name()).is_empty() && !call.has("OPTIONAL") {
             note(call, module.name(), module.since(), call.items()[0].span());
         }
     }
@@ -148,11 +152,13 @@ fn visit_features(
     minimum: Version,
     visit: &mut dyn FnMut(&str, Version, Span),
 ) {
+    let tests_definition = LazyCell::new(|| call.has("DEFINED"));
+    let compared = LazyCell::new(|| call.after("STREQUAL"));
     for_each_read(call.command, &mut |name, span| {
         if PROVIDED_VARIABLES.contains(&name)
             && !model.names().get(name).may_be_set
-            && !call.has("DEFINED")
-            && !call.after("STREQUAL").is_some_and(|it| it.is(name))
+            && !*tests_definition
+            && !compared.is_some_and(|it| it.is(name))
         {
             visit(
                 name,

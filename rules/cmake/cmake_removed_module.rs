@@ -44,10 +44,12 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let span = call.items()[0].span();
         let finding = Finding::new(span, message).level(level_under(call, name));
         let finding = finding.reached_under(&call.guard);
-        findings.push(match fix(build, model, call, module) {
-            Some(fix) => finding.fix(fix),
-            None => finding.help(advice(module)),
-        });
+        findings.push(
+            match Fix::wide(findings, || fix(build, model, call, module)) {
+                Some(fix) => finding.fix(fix),
+                None => finding.help(advice(module)),
+            },
+        );
     }
 }
 

@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::cmake_removed_behavior;
 use super::versions::runs_on_cmake_4;
 use crate::model::cmake::knowledge::Policy;
@@ -16,11 +18,18 @@ pub static RULE: Rule = Rule {
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
+    let reads_location =
+        LazyCell::new(|| model.commands().any(cmake_removed_behavior::reads_location));
     let calls = model.calls_to("cmake_policy");
-    findings.extend(calls.filter_map(|call| judge(build, model, call)));
+    findings.extend(calls.filter_map(|call| judge(build, model, call, &|| *reads_location)));
 }
 
-fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
+fn judge(
+    build: &Build,
+    model: &Model,
+    call: &Call,
+    reads_location: &dyn Fn() -> bool,
+) -> Option<Finding> {
     let [set, name, old] = call.items() else {
         return None;
     };
@@ -32,7 +41,7 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let is_unneeded = policy.name == "CMP0026"
         && model.is_top_level
         && model.opaque_calls.is_empty()
-        && !model.commands().any(cmake_removed_behavior::reads_location);
+        && !reads_location();
     let fix = call.span().contains(name.span()).then(|| {
         let edit = Edit::remove(build.source(call.span()), with_own_block(model, call));
         Fix::new(Safety::safe_if(is_unneeded), "delete the setting", [edit])

@@ -1,6 +1,7 @@
 use super::edits::move_above;
 use crate::model::cmake::knowledge::StandardCommand;
 use crate::model::cmake::{Call, Model, TargetKind};
+use crate::model::value::Value;
 use crate::rules::prelude::*;
 use crate::syntax::cmake::Command;
 
@@ -23,7 +24,16 @@ const STANDARDS: &[&str] = &[
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let sets_standard = |call: &&Call| matches!(&call.command.arguments[..], [name, _] if STANDARDS.contains(&name.text));
-    let calls = model.calls_to("set").filter(sets_standard);
+    // The first setting is what the targets were meant to get. A later one restores or repeats it.
+    let first = |name: &&str| {
+        model.calls_to("set").find(|call| {
+            call.values
+                .first()
+                .and_then(Value::as_piece)
+                .is_some_and(|it| it.text == name)
+        })
+    };
+    let calls = STANDARDS.iter().filter_map(first).filter(sets_standard);
     findings.extend(calls.filter_map(|call| judge(build, model, call)));
 }
 
@@ -62,9 +72,7 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let target = &targets
         .find(|it| call.guard.excludes(&it.call.guard).is_no())?
         .call;
-    // An earlier setting is what the targets were meant to get, and this one restores or repeats it.
-    let is_earlier = |other: &Call| other.index < call.index && other.text(0) == Some(name);
-    if model.calls_to("set").any(is_earlier) || model.variables.is_read(name) {
+    if model.variables.is_read(name) {
         return None;
     }
     let is_movable = target.guard.is(&call.guard)

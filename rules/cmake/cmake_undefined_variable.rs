@@ -29,10 +29,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let reads = variables.unset_reads();
     let is_tested = |read: &&Occurrence| {
         read.call
-            .command
-            .arguments
-            .iter()
-            .any(|it| it.span == read.span)
+            .argument_at(read.span)
+            .is_some_and(|it| it.span == read.span)
     };
     let tested = FxHashSet::from_iter(reads.iter().filter(is_tested).map(|read| read.name));
     // A name with a near partner is left to `misspelled-variable`.
@@ -137,6 +135,7 @@ fn idle_language(build: &Build, model: &Model) -> Vec<Finding> {
     let mut findings = Vec::new();
     let is_seen = |call: &&Call| !model.is_opaque_before(call) && !call.context.is_uncalled;
     for call in model.conditions().filter(is_seen) {
+        let mut is_tested = FxHashMap::default();
         for_each_read(call.command, &mut |name, span| {
             let tail = name
                 .strip_prefix("CMAKE_")
@@ -145,7 +144,8 @@ fn idle_language(build: &Build, model: &Model) -> Vec<Finding> {
                 return;
             };
             let meant = format!("CMAKE_{enabled}{tail}");
-            if !build.text(call.span()).contains(&meant) {
+            let search = || build.text(call.span()).contains(&meant);
+            if !*is_tested.entry(tail).or_insert_with(search) {
                 let fix = Fix::new(
                     Safety::Unsafe,
                     format!("test `{meant}`"),

@@ -21,8 +21,13 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         "set_source_files_properties",
     ];
     for call in names.into_iter().flat_map(|name| model.calls_to(name)) {
+        let properties = call
+            .command
+            .arguments
+            .iter()
+            .position(|it| it.is_word("PROPERTIES"));
         for (index, (argument, value)) in call.arguments().enumerate() {
-            if is_required(call, index)
+            if is_required(call, index, properties)
                 && let Some(reason) = when_empty(build, call, argument, value)
             {
                 let edit = Edit::replace(argument.span, format!("\"{}\"", argument.text));
@@ -41,7 +46,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 /// Whether the command fails without the written argument at `index`.
-fn is_required(call: &Call, index: usize) -> bool {
+fn is_required(call: &Call, index: usize, properties: Option<usize>) -> bool {
     let arguments = &call.command.arguments;
     let word = |at: usize| arguments.get(at).map_or("", |argument| argument.text);
     match (call.name(), word(0), arguments.len()) {
@@ -54,8 +59,7 @@ fn is_required(call: &Call, index: usize) -> bool {
             index == 1
         }
         ("set_target_properties" | "set_source_files_properties", ..) => {
-            let start = arguments.iter().position(|it| it.is_word("PROPERTIES"));
-            start.is_some_and(|start| index > start && (index - start).is_multiple_of(2))
+            properties.is_some_and(|start| index > start && (index - start).is_multiple_of(2))
         }
         _ => false,
     }

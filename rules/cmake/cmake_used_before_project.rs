@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use crate::model::cmake::{Call, for_each_read};
 use crate::rules::prelude::*;
 
@@ -27,9 +29,11 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         return;
     }
     for call in &model.calls[..project.index] {
+        let tests_definition = LazyCell::new(|| call.has("DEFINED"));
+        let is_native = LazyCell::new(|| names_native_system(call));
         for_each_read(call.command, &mut |name, span| {
-            if is_set_by_project(call, name)
-                && !call.has("DEFINED")
+            if (is_set_by_project(name) || name == "CMAKE_SYSTEM_NAME" && *is_native)
+                && !*tests_definition
                 && !model.variables.is_set(name)
                 && !call
                     .guard
@@ -46,10 +50,13 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn is_set_by_project(call: &Call, name: &str) -> bool {
+fn names_native_system(call: &Call) -> bool {
+    let mut arguments = call.command.arguments.iter();
+    arguments.any(|it| NATIVE_SYSTEMS.iter().any(|system| it.text.contains(system)))
+}
+
+fn is_set_by_project(name: &str) -> bool {
     match name {
-        "CMAKE_SYSTEM_NAME" => (call.command.arguments.iter())
-            .any(|it| NATIVE_SYSTEMS.iter().any(|system| it.text.contains(system))),
         "CMAKE_SIZEOF_VOID_P" | "MSVC" | "MSVC_VERSION" | "MINGW" => true,
         _ => {
             name.starts_with("CMAKE_")

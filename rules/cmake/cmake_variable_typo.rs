@@ -48,7 +48,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let mut meanings = FxHashMap::default();
     for command in model.commands() {
-        let assigned = assigned(command);
+        let (assigned, first) = (assigned(command), findings.len());
         let mut judge = |name, span| {
             if !looks_standard(name) || meanings.len() >= NAME_LIMIT && !meanings.contains_key(name)
             {
@@ -60,7 +60,10 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             {
                 let is_assigned_here = assigned.is_some_and(|(_, at)| at == span);
                 if *is_set == is_assigned_here {
-                    findings.push(report(command, name, span, meant, *is_set));
+                    let fix = Fix::wide(&findings[first..], || {
+                        Some(rename(command, name, span, meant))
+                    });
+                    findings.push(report(name, span, *is_set).fix(fix));
                 }
             }
         };
@@ -141,16 +144,19 @@ fn nearest_standard(name: &str) -> Option<String> {
         .then(|| meant.clone())
 }
 
-fn report(command: &Command, name: &str, span: Span, meant: &str, is_set: bool) -> Finding {
+/// Also renames the other reads in the command.
+fn rename(command: &Command, name: &str, span: Span, meant: &str) -> Fix {
     let mut edits = vec![Edit::replace(span, meant.to_owned())];
     for_each_read(command, &mut |read, span| {
         edits.extend((read == name).then(|| Edit::replace(span, meant.to_owned())))
     });
-    Finding::new(span, format!("CMake has no variable `{name}`"))
-        .label(if is_set {
-            "nothing reads it"
-        } else {
-            "nothing sets it, so it is empty"
-        })
-        .fix(Fix::new(Safety::Unsafe, format!("write `{meant}`"), edits))
+    Fix::new(Safety::Unsafe, format!("write `{meant}`"), edits)
+}
+
+fn report(name: &str, span: Span, is_set: bool) -> Finding {
+    Finding::new(span, format!("CMake has no variable `{name}`")).label(if is_set {
+        "nothing reads it"
+    } else {
+        "nothing sets it, so it is empty"
+    })
 }

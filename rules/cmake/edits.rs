@@ -37,7 +37,7 @@ pub fn wrap_in_if(build: &Build, model: &Model, command: &Command, condition: &s
 /// The indentation of the first indented command near the top of the file.
 fn indentation_step<'a>(build: &Build<'a>, model: &Model, command: &Command) -> &'a str {
     let source = build.source(command.span);
-    let own = model.commands().filter(|it| it.span.file == source.file);
+    let own = model.commands_in(source.file).iter();
     let mut indentations = own.take(500).map(|it| source.indentation(it.span));
     indentations.find(|it| !it.is_empty()).unwrap_or("  ")
 }

@@ -58,11 +58,7 @@ fn is_exposed(guard: &Guard) -> bool {
 
 /// A project may define a target of that name, to keep old link lines working.
 fn is_own_target(build: &Build, link: &Link) -> bool {
-    build
-        .facts
-        .targets
-        .iter()
-        .any(|target| target.is(&link.word.pattern()))
+    build.facts.has_target(&link.word.pattern())
 }
 
 fn demand(build: &Build, probe: &Probe) -> Option<Finding> {

@@ -118,11 +118,7 @@ fn by_platform(build: &Build, span: Span, usage: &Usage) -> Option<Edit> {
     let renamed = editing::rewritten(build, statement, span, nvtx::LIBRARY);
     let is_one_line =
         source.slice(source.lines(statement)).trim() == written && !written.contains('\n');
-    let is_assignment = build
-        .facts
-        .assignments
-        .iter()
-        .any(|each| each.statement == statement);
+    let is_assignment = build.facts.assignment_around(statement) == Some(statement);
     let block = |lines: &[&str]| {
         Some(Edit::replace(
             statement,

@@ -1,3 +1,7 @@
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashMap;
+
 use crate::model::make::{Invocation, Model, Recipe, Rule as MakeRule, ShellText};
 use crate::model::value::Word;
 use crate::rules::prelude::*;
@@ -18,6 +22,8 @@ struct Line<'m, 'a> {
     rule: &'m MakeRule<'a>,
     recipe: &'m Recipe<'a>,
     text: &'m ShellText<'a>,
+    /// Whether some line of the rule may create a folder.
+    creates_folders: &'m OnceCell<bool>,
 }
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
@@ -27,6 +33,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         .filter(|model| !model.declares(".ONESHELL"))
     {
         let stops_at_errors = model.stops_at_errors();
+        let mut creates_folders = FxHashMap::default();
         for (recipe, text) in
             model.shell_texts(|text| text.contains("cd ") || text.contains("for "))
         {
@@ -38,6 +45,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 rule,
                 recipe,
                 text,
+                creates_folders: creates_folders.entry(std::ptr::from_ref(rule)).or_default(),
             };
             findings.extend(line.lone_cd());
             if stops_at_errors
@@ -83,7 +91,7 @@ impl<'m> Line<'m, '_> {
         let is_last = self
             .model
             .recipe_of(self.rule)
-            .last()
+            .next_back()
             .is_some_and(|last| std::ptr::eq(last, self.recipe));
         // A `cd` back is needless, but harms nothing.
         let goes_back = folder.text == "-"
@@ -182,14 +190,15 @@ impl<'m> Line<'m, '_> {
         let mut commands = model
             .recipe_of(self.rule)
             .flat_map(|recipe| model.invocations(model.shell_text(recipe)));
+        let creates = |command: Invocation| {
+            matches!(
+                &*command.program,
+                "mkdir" | "install" | "tar" | "git" | "unzip" | "cp"
+            )
+        };
         !folders.is_empty()
+            && !self.creates_folders.get_or_init(|| commands.any(creates))
             && !self.rule.prerequisites().iter().any(is_inside)
-            && !commands.any(|command| {
-                matches!(
-                    &*command.program,
-                    "mkdir" | "install" | "tar" | "git" | "unzip" | "cp"
-                )
-            })
     }
 
     fn unchecked_loop(&self, body: &'m [Statement]) -> Option<Finding> {

@@ -23,6 +23,9 @@ const KEYWORDS: &[&str] = &[
 /// Programs that are run for their output without arguments.
 const COMMANDS: &[&str] = &["hostname", "nproc", "pwd", "uname", "whoami"];
 
+/// The head of a loop is sought this many bytes before a reference.
+const LOOP_REACH: usize = 4_000;
+
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     for model in &build.makefiles {
         let mut bound = FxHashSet::default();
@@ -69,6 +72,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// lines before their shell is parsed.
 fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bool {
     let before = model.text(line.before().to(reference.before()));
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(LOOP_REACH))..];
     if !before.contains("for ") {
         return false;
     }
@@ -156,13 +160,7 @@ fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) ->
 }
 
 fn is_set_by_the_shell<'a>(model: &Model<'a>, name: &str, statement: &'a Statement) -> bool {
-    let Statement::Recipe(text) = statement else {
-        return false;
-    };
-    model
-        .shell_variables(text)
-        .iter()
-        .any(|variable| variable == name)
+    matches!(statement, Statement::Recipe(line) if model.shell_sets(line, name))
 }
 
 fn command(model: &Model, span: Span, name: &str, statement: &Statement) -> Option<Finding> {

@@ -1,3 +1,5 @@
+use rustc_hash::FxHashSet;
+
 use crate::model::logic::{Tool, Version};
 use crate::model::make::{Assignment, Model, Recipe};
 use crate::rules::prelude::*;
@@ -42,22 +44,14 @@ fn hashes(model: &Model, findings: &mut Vec<Finding>) {
         if model.text(value.span) == "\\#" && assignment.guard.is_unconditional() {
             holder = Some(assignment.name.as_str());
         }
-        let first = hashes.partition_point(|hash| *hash < value.span.before());
-        let inside: Vec<_> = hashes[first..]
-            .iter()
-            .copied()
-            .take_while(|hash| value.span.contains(*hash))
-            .collect();
+        let inside = within(&hashes, value.span);
         let is_for_both = || {
             [Version::new(4, 2), Version::new(4, 3)]
                 .iter()
                 .all(|&version| assignment.guard.can_run_with(Tool::Make, version).is_yes())
         };
-        let Some(&span) = inside
-            .iter()
-            .find(|&&hash| matters(model, assignment, hash))
-            .filter(|_| is_for_both())
-        else {
+        let inside = that_matter(model, assignment, inside);
+        let Some(&span) = inside.first().filter(|_| is_for_both()) else {
             continue;
         };
         let finding = match model.text(span) {
@@ -70,31 +64,40 @@ fn hashes(model: &Model, findings: &mut Vec<Finding>) {
     }
 }
 
-/// Whether a backslash before the `#` changes the outcome. The shell drops an unquoted one, and
+/// Those of the sorted `hashes` that lie in `span`.
+fn within(hashes: &[Span], span: Span) -> &[Span] {
+    let rest = &hashes[hashes.partition_point(|hash| *hash < span.before())..];
+    &rest[..rest.partition_point(|hash| span.contains(*hash))]
+}
+
+/// Those where a backslash before the `#` changes the outcome. The shell drops an unquoted one, and
 /// so do `grep` and `sed`.
-fn matters<'a>(model: &Model<'a>, assignment: &Assignment<'a>, hash: Span) -> bool {
-    let mut calls = Vec::new();
-    assignment.syntax.value.walk(&mut |part| match part {
-        Part::Call(call) if call.function == "shell" && call.span.contains(hash) => {
-            calls.push(Recipe::shell_call(&call.arguments[0], &assignment.guard))
+fn that_matter<'a>(model: &Model<'a>, assignment: &Assignment<'a>, hashes: &[Span]) -> Vec<Span> {
+    let (mut for_shell, mut printed) = (FxHashSet::<Span>::default(), FxHashSet::<Span>::default());
+    assignment.syntax.value.walk(&mut |part| {
+        let Part::Call(call) = part else { return };
+        let inside = within(hashes, call.span);
+        if call.function != "shell" || inside.is_empty() {
+            return;
         }
-        _ => {}
+        for_shell.extend(inside);
+        let recipe = Recipe::shell_call(&call.arguments[0], &assignment.guard);
+        let commands = model.invocations(model.shell_text(&recipe));
+        let parts = (commands.iter())
+            .filter(|command| matches!(&*command.program, "echo" | "printf"))
+            .flat_map(|command| command.arguments)
+            .flat_map(|word| &word.parts)
+            .filter(|part| part.quoting != Quoting::Bare)
+            .filter(|part| part.literal().is_some_and(|text| text.contains('\\')));
+        for part in parts {
+            let rest = &inside[inside.partition_point(|hash| hash.end <= part.span.start)..];
+            printed.extend(rest.iter().take_while(|hash| part.span.overlaps(**hash)));
+        }
     });
-    if model.text(hash) == "#" || calls.is_empty() {
-        return true;
-    }
-    let commands = calls
-        .iter()
-        .flat_map(|call| model.invocations(model.shell_text(call)));
-    let mut parts = commands
-        .filter(|command| matches!(&*command.program, "echo" | "printf"))
-        .flat_map(|command| command.arguments)
-        .flat_map(|word| &word.parts);
-    parts.any(|part| {
-        part.quoting != Quoting::Bare
-            && part.span.overlaps(hash)
-            && part.literal().is_some_and(|text| text.contains('\\'))
-    })
+    let matters = |hash: &Span| {
+        model.text(*hash) == "#" || !for_shell.contains(hash) || printed.contains(hash)
+    };
+    hashes.iter().copied().filter(matters).collect()
 }
 
 fn hold_in_variable<'a>(
@@ -109,16 +112,13 @@ fn hold_in_variable<'a>(
     let definition = holder
         .is_none()
         .then(|| Edit::insert_line_above(model.source(statement), statement, "HASH := \\#"));
-    let uses = hashes.iter().map(|&hash| {
-        match model.text(hash) == "#" || matters(model, assignment, hash) {
-            true => Some(Edit::replace(hash, format!("$({name})"))),
-            false => None,
-        }
-    });
+    let uses = hashes
+        .iter()
+        .map(|&hash| Edit::replace(hash, format!("$({name})")));
     Some(Fix::new(
         Safety::Safe,
         format!("write `$({name})`, a variable that holds the `#`"),
-        definition.into_iter().chain(uses.flatten()),
+        definition.into_iter().chain(uses),
     ))
 }
 

@@ -16,10 +16,10 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let mut report = |span: Span| {
         let text = build.text(span);
         // Telling git to rewrite such addresses is the cure.
-        for (at, _) in text
-            .match_indices(ADDRESS)
-            .filter(|_| !text.contains("insteadOf"))
-        {
+        if text.contains("insteadOf") {
+            return;
+        }
+        for (at, _) in text.match_indices(ADDRESS) {
             let scheme = span.part(at..at + "git".len());
             let finding = Finding::new(
                 span.part(at..at + ADDRESS.len()),

@@ -75,7 +75,7 @@ fn in_recipe<'a>(model: &Model<'a>, recipe: &Recipe<'a>) -> Option<Finding> {
         written.extend(destinations.into_iter().filter(is_live).map(start_and_span));
         read.extend(sources.into_iter().filter(is_live).map(start_and_span));
     }
-    let &(_, span) = written.first()?;
+    let &(_, span) = written.first().filter(|_| !tests_staging(model, text))?;
     let edits = written
         .iter()
         .chain(&read)
@@ -142,7 +142,6 @@ fn is_live_path<'a>(
         || recipe
             .guard
             .has_atom(|atom, _| atom.may_be_about(&["destdir"]))
-        || tests_staging(model, text)
     {
         return false;
     }

@@ -173,7 +173,10 @@ impl Model<'_> {
     /// Whether an upstream macro puts such a name together from an argument, as `FEATURE_$1` does.
     pub fn foreign_computes(&self, name: &str) -> bool {
         let ends = name.match_indices('_').map(|(at, _)| at + 1);
-        let mut starts = ends.skip(1).map(|end| format!("{}$", &name[..end]));
+        let mut starts = ends
+            .skip(1)
+            .take(16)
+            .map(|end| format!("{}$", &name[..end]));
         starts.any(|start| {
             let files = self.foreign_files.iter();
             let mut sources = files.filter_map(|&file| self.project.source(file));

@@ -28,8 +28,7 @@ pub fn for_each_read<'a>(command: &Command<'a>, visit: &mut impl FnMut(&'a str, 
 impl<'a> Call<'a> {
     /// The written argument at `span`, such as an item's origin.
     pub fn argument_at(&self, span: Span) -> Option<&'a Argument<'a>> {
-        let arguments = &self.command.arguments;
-        arguments.iter().find(|it| it.span.contains(span))
+        self.command.argument_at(span)
     }
 }
 
@@ -45,9 +44,15 @@ impl<'a> Model<'a> {
         spans
     }
 
+    pub fn commands_in(&self, file: FileId) -> &'a [Command<'a>] {
+        self.shared
+            .script(file)
+            .map_or(&[], |script| &script.commands)
+    }
+
     /// The command that stands `offset` commands after this one in its file.
     pub fn neighbour(&self, command: &Command, offset: isize) -> Option<&'a Command<'a>> {
-        let commands = &self.shared.script(command.span.file)?.commands;
+        let commands = self.commands_in(command.span.file);
         commands.get((command.index as usize).checked_add_signed(offset)?)
     }
 

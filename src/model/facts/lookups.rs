@@ -1,18 +1,25 @@
 //! Facts by name, for rules that would else search them all for each candidate.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, Probe};
 use crate::model::value::Word;
+use crate::source::Span;
+
+/// An assignment is not found behind this many others that stand inside it.
+const NESTED_LIMIT: usize = 64;
 
 /// Each is made when a rule first asks, and so after the last fact was added.
 #[derive(Debug, Default)]
 pub(super) struct Lookups {
     targets: OnceCell<FxHashSet<CompactString>>,
     subjects: OnceCell<FxHashSet<CompactString>>,
+    /// Sorted.
+    assignments: OnceCell<Vec<Span>>,
     /// By the name in upper case.
     probes_by_result: OnceCell<FxHashMap<CompactString, Vec<usize>>>,
 }
@@ -31,6 +38,18 @@ impl Facts {
     pub fn looks_for(&self, subject: &str) -> bool {
         let index = || texts(self.probes.iter().flat_map(|probe| &probe.subjects));
         self.lookups.subjects.get_or_init(index).contains(subject)
+    }
+
+    /// The statement of the shortest assignment that holds `span`.
+    pub fn assignment_around(&self, span: Span) -> Option<Span> {
+        let sorted = self.lookups.assignments.get_or_init(|| {
+            let statements = self.assignments.iter().map(|it| it.statement);
+            Vec::from_iter(BTreeSet::from_iter(statements))
+        });
+        let earlier = &sorted[..sorted.partition_point(|it| it.before() <= span.before())];
+        let near = earlier.iter().rev().take(NESTED_LIMIT).copied();
+        near.filter(|it| it.contains(span))
+            .min_by_key(|it| it.len())
     }
 
     /// The probes whose answer goes to a variable of this name, in any letter case.

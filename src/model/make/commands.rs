@@ -119,8 +119,16 @@ impl<'a> Model<'a> {
             .is_some()
     }
 
-    /// The variables that the shell sets while it runs a recipe line.
-    pub fn shell_variables(&self, line: &'a Text) -> Vec<CompactString> {
+    /// Whether the shell sets the variable while it runs a recipe line.
+    pub fn shell_sets(&self, line: &'a Text, name: &str) -> bool {
+        let mut known = self.shell_variables.borrow_mut();
+        let names = known
+            .entry(line.span)
+            .or_insert_with(|| self.variables_set_in(line).into_iter().collect());
+        names.contains(name)
+    }
+
+    fn variables_set_in(&self, line: &'a Text) -> Vec<CompactString> {
         let recipe = Recipe::line(line, &Guard::default(), None);
         let mut names = Vec::new();
         for statement in &self.shell_text(&recipe).script.body {

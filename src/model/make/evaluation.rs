@@ -56,6 +56,7 @@ pub fn evaluate<'a>(
         shell_calls: Vec::new(),
         variables: Variables::new(project, configuration),
         assignments_by_name: FxHashMap::default(),
+        shell_variables: Default::default(),
         products: OnceCell::new(),
         prerequisites: OnceCell::new(),
         phony: OnceCell::new(),

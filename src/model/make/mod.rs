@@ -17,7 +17,7 @@ mod tests;
 mod variables;
 mod version_tests;
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -61,6 +61,8 @@ pub struct Model<'a> {
     /// As they stand when make has read everything, which is how recipes see them.
     pub variables: Variables<'a>,
     assignments_by_name: FxHashMap<CompactString, SmallVec<[usize; 2]>>,
+    /// What the shell sets in each recipe line that a rule has asked about.
+    shell_variables: RefCell<FxHashMap<Span, FxHashSet<CompactString>>>,
     products: OnceCell<Vec<automake::Product>>,
     prerequisites: OnceCell<FxHashSet<CompactString>>,
     phony: OnceCell<Option<FxHashSet<CompactString>>>,
@@ -178,7 +180,10 @@ impl<'a> Model<'a> {
         })
     }
 
-    pub fn recipe_of<'m>(&'m self, rule: &'m Rule<'a>) -> impl Iterator<Item = &'m Recipe<'a>> {
+    pub fn recipe_of<'m>(
+        &'m self,
+        rule: &'m Rule<'a>,
+    ) -> impl DoubleEndedIterator<Item = &'m Recipe<'a>> {
         rule.recipe.iter().map(|&index| &self.recipes[index])
     }
 

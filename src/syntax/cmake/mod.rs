@@ -84,6 +84,16 @@ pub enum Quoting {
     Bracket,
 }
 
+impl<'a> Command<'a> {
+    /// The argument that holds `span`.
+    pub fn argument_at(&self, span: Span) -> Option<&Argument<'a>> {
+        let index = self.arguments.partition_point(|it| it.span.end < span.end);
+        self.arguments
+            .get(index)
+            .filter(|it| it.span.contains(span))
+    }
+}
+
 impl<'a> Argument<'a> {
     pub fn is_quoted(&self) -> bool {
         self.quoting != Quoting::Unquoted

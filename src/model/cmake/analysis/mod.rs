@@ -34,14 +34,12 @@ impl<'a> Model<'a> {
 
     /// The commands inside the loop or routine that `command` opens.
     pub fn body(&self, command: &Command) -> &'a [Command<'a>] {
-        let inside = || {
-            let commands = &self.shared.script(command.span.file)?.commands;
-            match command.role {
-                Role::Open { end } => commands.get(command.index as usize + 1..end),
-                _ => None,
+        match command.role {
+            Role::Open { end } => {
+                &self.commands_in(command.span.file)[command.index as usize + 1..end]
             }
-        };
-        inside().unwrap_or_default()
+            _ => &[],
+        }
     }
 
     /// The words that the project's files hold outside of references. Another core gathers them
