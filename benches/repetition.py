@@ -23,7 +23,10 @@ UNITS = {
     "word": (r'[^\s("\[=]*«[^»]*»[^\s)"\]]*', " "),
     "line": (r"(?m)^.*«[^»]*».*\n", ""),
     "file": (r"(?s).*«.*", ""),
+    "renamed file": (r"(?s).*«.*", ""),
 }
+# The names that differ between the copies of a renamed file.
+OWN_NAME = re.compile(r"\b(?!CMAKE|AC_|AS_|AM_|PKG_|CUDA|FATAL|VERSION|PARENT|PROJECT)(?=app\b|core\b|[A-Z]+_[A-Z])")
 GIVE_UP_SECONDS = 20
 
 
@@ -46,7 +49,9 @@ def blown_up(text: str, unit: str, size: int) -> str:
     if not found:
         return unmarked(text)
     copy = unmarked(found[0]) + separator
-    return unmarked(text[: found.start()]) + copy * (size // len(copy)) + unmarked(text[found.end() :])
+    stretches = OWN_NAME.split(copy) if unit == "renamed file" else [copy]
+    copies = "".join(f"N{number}".join(stretches) for number in range(size // len(copy)))
+    return unmarked(text[: found.start()]) + copies + unmarked(text[found.end() :])
 
 
 def judge(options: argparse.Namespace, title: str, files: dict[str, str], unit: str) -> bool:

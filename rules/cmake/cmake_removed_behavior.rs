@@ -1,3 +1,7 @@
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
 use super::edits::command_like;
 use super::versions::{level_under, runs_on_cmake_4};
 use crate::model::cmake::{Call, Item, Model, Target, TargetKind, is_identifier};
@@ -64,8 +68,11 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     scan("project", "CMP0048", &|call| {
         cleared_version(build, model, call)
     });
+    let makeable = LazyCell::new(|| makeable_names(model));
     scan("add_dependencies", "CMP0046", &|call| {
-        missing_dependency(model, call)
+        missing_dependency(model, call, &|name| {
+            makeable.as_ref().is_none_or(|it| it.contains(name))
+        })
     });
     for name in ["get_target_property", "get_property"] {
         scan(name, "CMP0026", &|call| location(build, model, call));
@@ -191,7 +198,19 @@ fn location(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     Some(finding.fix(fix))
 }
 
-fn missing_dependency(model: &Model, call: &Call) -> Option<Finding> {
+/// The names that some command may make a target of, unless a target's name is unknown.
+fn makeable_names<'a>(model: &Model<'a>) -> Option<FxHashSet<&'a str>> {
+    let commands = model.commands().filter(|it| it.name != "add_dependencies");
+    let names = commands.filter_map(|it| Some(it.arguments.first()?.text));
+    let are_known = model.targets.iter().all(|it| it.name.literal().is_some());
+    are_known.then(|| names.collect())
+}
+
+fn missing_dependency(
+    model: &Model,
+    call: &Call,
+    may_be_made: &dyn Fn(&str) -> bool,
+) -> Option<Finding> {
     let is_all_in_sight = model.is_top_level && model.opaque_calls.is_empty();
     if !is_all_in_sight || call.context.is_uncalled {
         return None;
@@ -200,15 +219,10 @@ fn missing_dependency(model: &Model, call: &Call) -> Option<Finding> {
         let Some(name) = item.keyword() else {
             return false;
         };
-        let makes_it = |command: &Command| {
-            let first = command.arguments.first();
-            command.name != "add_dependencies" && first.is_some_and(|it| it.text == name)
-        };
         model.targets_named(name).next().is_none()
             && (model.packages.is_empty() || name.contains('/'))
             && !call.guard.has_atom(|atom, _| atom.text() == Some(name))
-            && model.targets.iter().all(|it| it.name.literal().is_some())
-            && !model.commands().any(makes_it)
+            && !may_be_made(name)
     };
     let item = call.items_from(1).iter().find(is_missing)?;
     let message = format!(

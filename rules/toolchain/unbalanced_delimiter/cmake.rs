@@ -12,14 +12,14 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
         .commands()
         .filter(|it| !it.name.starts_with("end") && it.name != "else")
     {
-        let has_braces = LazyCell::new(|| {
+        let may_open_braces = LazyCell::new(|| {
             let mut texts = command.arguments.iter().flat_map(texts);
-            texts.any(|(text, _)| text.contains('{'))
+            texts.any(|(text, _)| text.contains('{')) || writes_text(command)
         });
         for argument in command.arguments.iter().filter(|it| !it.parts.is_empty()) {
             findings.extend(unclosed(argument));
             findings.extend(mismatched(argument));
-            findings.extend(surplus(argument).filter(|_| !*has_braces && !writes_text(command)));
+            findings.extend(surplus(argument).filter(|_| !*may_open_braces));
         }
         findings.extend(generator_expression(command));
     }
