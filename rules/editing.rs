@@ -5,7 +5,6 @@ use crate::model::Build;
 use crate::model::facts::Usage;
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::syntax::cmake::{Argument, Command};
 
 const STATEMENT_LIMIT: usize = 10_000;
 
@@ -26,16 +25,6 @@ pub fn statement_at(build: &Build, span: Span, usage: &Usage) -> Option<Span> {
         .min_by_key(|each| each.len())
 }
 
-pub fn cmake_argument<'a>(
-    build: &Build<'a>,
-    span: Span,
-) -> Option<(&'a Command<'a>, &'a Argument<'a>)> {
-    let model = build.cmake.as_ref()?;
-    let commands = model.commands_in(span.file);
-    let command = commands.get(commands.partition_point(|it| it.span.end <= span.start))?;
-    Some((command, command.argument_at(span)?))
-}
-
 /// The text at `outer`, with `replacement` in place of the part at `inner`.
 pub fn rewritten(build: &Build, outer: Span, inner: Span, replacement: &str) -> String {
     let before = build.text(outer.to(inner.before()));
@@ -54,7 +43,8 @@ pub fn split_in_two(
     match dialect_at(build, span, usage) {
         Dialect::CMake if build.project.path(span.file).contains(".pc") => joined(" "),
         Dialect::CMake => {
-            let (command, argument) = cmake_argument(build, span)?;
+            let command = build.cmake.as_ref()?.command_at(span)?;
+            let argument = command.argument_at(span)?;
             let is_one_string =
                 usage.carrier.contains("FLAGS") || usage.carrier == "add_definitions";
             if argument.is_quoted() {

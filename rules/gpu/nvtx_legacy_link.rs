@@ -169,12 +169,13 @@ fn header_target(build: &Build, link: &Link, span: Span, has_dl: bool) -> Option
     if !link.word.is("CUDA::nvToolsExt") {
         return None;
     }
-    let calls = build.cmake.as_ref()?.calls.iter();
-    let minimums = calls
-        .filter(|call| call.span().contains(span))
-        .map(|call| call.context.policies.minimum);
-    let minimum = minimums
-        .map(|stated| stated.map(|stated| stated.version))
+    let model = build.cmake.as_ref()?;
+    let runs = model
+        .command_at(span)
+        .into_iter()
+        .flat_map(|it| model.runs_of(it));
+    let minimum = runs
+        .map(|call| call.context.policies.minimum.map(|it| it.version))
         .min()
         .flatten();
     if minimum.is_some_and(|minimum| minimum >= HEADER_TARGET_SINCE) {

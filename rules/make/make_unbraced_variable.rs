@@ -23,8 +23,8 @@ const KEYWORDS: &[&str] = &[
 /// Programs that are run for their output without arguments.
 const COMMANDS: &[&str] = &["hostname", "nproc", "pwd", "uname", "whoami"];
 
-/// The head of a loop is sought this many bytes before a reference.
-const LOOP_REACH: usize = 4_000;
+/// An open quote or the head of a loop is sought this many bytes before a reference.
+const REACH: usize = 4_000;
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     for model in &build.makefiles {
@@ -72,7 +72,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// lines before their shell is parsed.
 fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bool {
     let before = model.text(line.before().to(reference.before()));
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(LOOP_REACH))..];
+    let before = &before[before.floor_char_boundary(before.len().saturating_sub(REACH))..];
     if !before.contains("for ") {
         return false;
     }
@@ -117,7 +117,8 @@ fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) ->
     let is_inside_out = is_inside_out
         || (before.ends_with('{') && !before.ends_with("${") && after.starts_with('}'));
     let (place, replacement) = if name == "ORIGIN" {
-        let line = &before[source.lines(span).start as usize..];
+        let line =
+            Some(&before[source.lines(span).start as usize..]).filter(|it| it.len() <= REACH)?;
         let is_quoted = before.ends_with('\\') || line.matches('\'').count() % 2 == 1;
         (
             span,

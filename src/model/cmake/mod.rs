@@ -16,6 +16,7 @@ mod tests;
 mod tree;
 mod uses;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use compact_str::CompactString;
@@ -57,6 +58,7 @@ pub struct Model<'a> {
     pub opaque_calls: Vec<Rc<Call<'a>>>,
     pub variables: uses::Uses,
     calls_by_name: FxHashMap<&'a str, Vec<u32>>,
+    calls_by_place: OnceCell<FxHashMap<Span, Vec<usize>>>,
     first_calls: Vec<u32>,
     targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
     known_variables: analysis::variables::KnownVariables<'a>,

@@ -1,6 +1,6 @@
 //! Questions about a whole build that several rules ask.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::knowledge::StandardModule;
 use super::{Call, Included, Model, is_condition};
@@ -48,6 +48,26 @@ impl<'a> Model<'a> {
         self.shared
             .script(file)
             .map_or(&[], |script| &script.commands)
+    }
+
+    /// The command that holds `span`.
+    pub fn command_at(&self, span: Span) -> Option<&'a Command<'a>> {
+        let commands = self.commands_in(span.file);
+        let command = commands.get(commands.partition_point(|it| it.span.end <= span.start));
+        command.filter(|it| it.span.contains(span))
+    }
+
+    /// The calls of one written command.
+    pub fn runs_of(&self, command: &Command) -> impl Iterator<Item = &Call<'a>> + use<'_, 'a> {
+        let by_place = self.calls_by_place.get_or_init(|| {
+            let mut by_place = FxHashMap::<_, Vec<_>>::default();
+            for call in &self.calls {
+                by_place.entry(call.span()).or_default().push(call.index);
+            }
+            by_place
+        });
+        let indices = by_place.get(&command.span).into_iter().flatten();
+        indices.map(|&index| self.calls[index].as_ref())
     }
 
     /// The command that stands `offset` commands after this one in its file.

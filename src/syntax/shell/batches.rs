@@ -35,8 +35,8 @@ impl Batches {
             self.list
                 .extend(arrangement.apply(batch, self.depth, problems));
         }
-        // Doubling keeps the time linear in a script with an error, where every try fails.
-        self.size = BATCH_TOKENS.max(2 * tokens.len());
+        // In a script with an error every try fails, so they must soon become rare.
+        self.size = BATCH_TOKENS.max(8 * tokens.len());
     }
 
     pub fn finish(mut self, tokens: Vec<Token>, problems: &mut Vec<Problem>) -> List {

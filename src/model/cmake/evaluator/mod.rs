@@ -98,6 +98,7 @@ pub(super) fn evaluate<'a>(
             opaque_calls: Vec::new(),
             variables: Default::default(),
             calls_by_name: FxHashMap::default(),
+            calls_by_place: OnceCell::new(),
             first_calls: Vec::new(),
             targets_by_name: FxHashMap::default(),
             known_variables: Default::default(),
