@@ -21,8 +21,6 @@ PEERS = {
     "cmake": [["gersemi", "--check", "--no-cache"], ["cmakefmt", "--check"], ["cmake-lint"]],
     "make": [["rumk", "check"], ["checkmake"]],
 }
-# A command that is this slow is timed once.
-PATIENCE_SECONDS = 10
 
 
 @dataclass
@@ -32,19 +30,24 @@ class Timing:
     exit_code: int
 
 
-def measure(command: list[str], folder: Path, runs: int) -> Timing:
-    """The median wall time and the peak memory of several runs."""
-    times: list[float] = []
-    peak = code = 0
-    while len(times) < runs and sum(times) < PATIENCE_SECONDS:
-        start = time.perf_counter()
-        silent = subprocess.DEVNULL
-        process = subprocess.Popen(command, cwd=folder, stdout=silent, stderr=silent)
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
-        process.returncode = code = os.waitstatus_to_exitcode(status)
-        peak = max(peak, usage.ru_maxrss)
-    return Timing(statistics.median(times), peak / 1024, code)
+def measure(command: list[str], folder: Path) -> Timing:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode)
+
+
+def measure_in_turns(jobs: list[tuple[list[str], Path]], runs: int) -> list[Timing]:
+    """The median wall time and the peak memory of each command. They take turns, so that noise hits all alike."""
+
+    def summed_up(timings: tuple[Timing, ...]) -> Timing:
+        seconds = statistics.median(it.seconds for it in timings)
+        worst_code = max((it.exit_code for it in timings), key=lambda code: (code < 0, code))
+        return Timing(seconds, max(it.peak_megabytes for it in timings), worst_code)
+
+    rounds = [[measure(*job) for job in jobs] for _ in range(runs)]
+    return [summed_up(timings) for timings in zip(*rounds)]
 
 
 def is_for_peers(path: str, dialect: str) -> bool:
@@ -68,13 +71,14 @@ def copy_files(binary: str, projects: Path, dialect: str, to: Path) -> list[str]
 def print_table(title: str, size: int, commands: dict[str, list[str]], folder: Path, runs: int) -> None:
     print(f"\n{title}, {size / 1e6:.2f} MB\n")
     print("| Command | ms | MB/s | Peak MB | Against buildlint | Exit |\n|---|---|---|---|---|---|")
-    own = 0.0
-    for label, command in commands.items():
-        if not shutil.which(command[0]):
+    installed = {label: command for label, command in commands.items() if shutil.which(command[0])}
+    timings = dict(zip(installed, measure_in_turns([(command, folder) for command in installed.values()], runs)))
+    own = next(iter(timings.values())).seconds
+    for label in commands:
+        if label not in timings:
             print(f"| {label} | not installed | | | | |")
             continue
-        timing = measure(command, folder, runs)
-        own = own or timing.seconds
+        timing = timings[label]
         figures = f"{timing.seconds * 1e3:.1f} | {size / 1e6 / timing.seconds:.1f} | {timing.peak_megabytes:.0f}"
         print(f"| {label} | {figures} | {timing.seconds / own:.2f}x | {timing.exit_code} |")
 
@@ -111,7 +115,7 @@ def main() -> None:
     parser.add_argument("projects", type=Path, help="a folder of projects")
     parser.add_argument("--autoconf", type=Path, help="a trusted project whose configure.ac to time")
     parser.add_argument("--binary", type=os.path.abspath, default="target/release/buildlint")
-    parser.add_argument("--runs", type=int, default=11)
+    parser.add_argument("--runs", type=int, default=41)
     options = parser.parse_args()
     for dialect in PEERS:
         compare(options.binary, options.projects, dialect, options.runs)

@@ -61,7 +61,7 @@ def judge(options: argparse.Namespace, title: str, files: dict[str, str], unit: 
             (Path(name) / path).parent.mkdir(parents=True, exist_ok=True)
             (Path(name) / path).write_text(blown_up(text, unit, options.bytes // marked))
         check = [options.binary, "check", "--select", "all", "--format", "json"]
-        timing = measure(["timeout", str(GIVE_UP_SECONDS), *check], Path(name), 1)
+        timing = measure(["timeout", str(GIVE_UP_SECONDS), *check], Path(name))
     is_sound = timing.exit_code in (0, 1) and timing.seconds < options.seconds and timing.peak_megabytes < 1000
     if not is_sound:
         figures = f"{timing.seconds:.1f} s, {timing.peak_megabytes:.0f} MB, exit {timing.exit_code}"

@@ -8,9 +8,8 @@ import os
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import median
 
-from peers import measure
+from peers import measure_in_turns
 
 
 @dataclass
@@ -118,7 +117,7 @@ def files_of(dialect: Dialect, shape: str, count: int) -> dict[str, str]:
 
 
 def check(binary: str, inputs: list[dict[str, str]], runs: int) -> list[tuple[float, float]]:
-    """The median seconds and the peak megabytes of each input. They take turns, so that noise hits all alike."""
+    """The median seconds and the peak megabytes of each input."""
     with tempfile.TemporaryDirectory() as name:
         folders = [Path(name) / str(number) for number in range(len(inputs))]
         for folder, files in zip(folders, inputs):
@@ -126,10 +125,10 @@ def check(binary: str, inputs: list[dict[str, str]], runs: int) -> list[tuple[fl
                 (folder / path).parent.mkdir(parents=True, exist_ok=True)
                 (folder / path).write_text(text)
         command = [binary, "check", "--format", "json"]
-        rounds = [[measure(command, folder, 1) for folder in folders] for _ in range(runs)]
-    if any(timing.exit_code not in (0, 1) for timings in rounds for timing in timings):
+        timings = measure_in_turns([(command, folder) for folder in folders], runs)
+    if any(timing.exit_code not in (0, 1) for timing in timings):
         raise SystemExit("buildlint failed")
-    return [(median(it.seconds for it in own), max(it.peak_megabytes for it in own)) for own in zip(*rounds)]
+    return [(timing.seconds, timing.peak_megabytes) for timing in timings]
 
 
 def main() -> None:
