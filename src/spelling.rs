@@ -95,8 +95,7 @@ fn letter_bit(letter: char) -> u32 {
 }
 
 /// A set that is quick to compare, and rules out most texts.
-#[inline]
-pub fn letters(text: &str) -> u32 {
+fn letters(text: &str) -> u32 {
     text.chars().fold(0, |all, letter| all | letter_bit(letter))
 }
 

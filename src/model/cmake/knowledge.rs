@@ -89,10 +89,6 @@ pub struct Policy {
 }
 
 impl Policy {
-    pub fn since(name: &str) -> Option<Version> {
-        POLICIES.find(name).map(|row| row.since)
-    }
-
     pub fn named(name: &str) -> Option<Self> {
         POLICIES.find(name).map(|row| Self {
             name: row.column(0),
@@ -193,6 +189,13 @@ mod tests {
                     .all(|row| table.find(row.column(0)) == Some(&row))
             );
             assert!(table.find("").or(table.find("~")).is_none());
+        }
+        for words in [&FORMS, &KEYWORDS] {
+            for row in words.table.rows() {
+                let (command, word) = row.column(0).split_once(' ').unwrap();
+                assert_eq!(words.since(command, word), Some(row.since));
+            }
+            assert!(words.of("").is_empty() && words.of("~").is_empty());
         }
         assert_eq!(form_since("list", "JOIN"), Some(Version::new(3, 12)));
         assert!(later_keywords("add_custom_command").contains(&("BYPRODUCTS", Version::new(3, 2))));

@@ -51,7 +51,7 @@ impl Policies {
     /// Whether the policy, such as `CMP0054`, is NEW on a CMake that knows it.
     pub fn is_new(&self, policy: &str) -> Truth {
         self.choice(policy)
-            .or_else(|| Some((self.version?.version >= Policy::since(policy)?).into()))
+            .or_else(|| Some((self.version?.version >= Policy::named(policy)?.since).into()))
             .unwrap_or(Truth::Unknown)
     }
 

@@ -14,8 +14,7 @@ use super::logic::Guard;
 use super::value::{Value, Word};
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::spelling::letters;
-use crate::text::holds;
+use crate::spelling::holds_any_in_any_case;
 
 /// Each list is in the order of evaluation. A statement that runs twice is listed twice.
 ///
@@ -179,12 +178,7 @@ impl Language {
     /// The language that a variable or program is for, going by its name: `NVCCFLAGS`, `g++`.
     pub fn of_name(name: &str) -> Option<Self> {
         let name = CompactString::from(name).to_ascii_uppercase();
-        let present = letters(&name);
-        let has = |parts: &[&str]| {
-            parts
-                .iter()
-                .any(|part| letters(part) & !present == 0 && holds(&name, part))
-        };
+        let has = |parts: &[&str]| holds_any_in_any_case(&name, parts);
         let words =
             SmallVec::<[&[u8]; 8]>::from_iter(name.as_bytes().split(|it| b"_-/".contains(it)));
         let has_word = |wanted: &[&str]| {

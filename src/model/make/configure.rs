@@ -131,14 +131,16 @@ pub fn join<'a>(
         note_subfolders(&model, &guard, &mut folder_guards);
         let (links, flags) = (facts.links.len(), facts.flags.len());
         joined.followed.extend(facts::add(&model, facts));
-        let link_words = facts.links[links..]
-            .iter_mut()
-            .flat_map(|link| [&mut link.word, &mut link.name]);
-        let flag_words = facts.flags[flags..]
-            .iter_mut()
-            .map(|flag| Rc::make_mut(&mut flag.word));
-        for word in link_words.chain(flag_words) {
-            word.guard = guard.and(&word.guard);
+        if !guard.is_always() {
+            let link_words = facts.links[links..]
+                .iter_mut()
+                .flat_map(|link| [&mut link.word, &mut link.name]);
+            let flag_words = facts.flags[flags..]
+                .iter_mut()
+                .map(|flag| Rc::make_mut(&mut flag.word));
+            for word in link_words.chain(flag_words) {
+                word.guard = guard.and(&word.guard);
+            }
         }
         joined.makefiles.push(model);
     }

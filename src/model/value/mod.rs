@@ -221,27 +221,30 @@ impl Value {
 
     /// The first piece, of any alternative, that `matches` accepts.
     pub fn find_piece(&self, matches: &mut dyn FnMut(&Piece) -> bool) -> Option<&Piece> {
-        match self.kind()? {
-            Kind::Piece(piece) => matches(piece).then_some(piece),
-            Kind::Sequence(parts) => parts.iter().find_map(|part| part.find_piece(matches)),
-            Kind::Choice {
-                then, otherwise, ..
-            } => then
-                .find_piece(matches)
-                .or_else(|| otherwise.find_piece(matches)),
-        }
+        self.find_within(|_| true, matches)
     }
 
     /// Like [`Self::find_piece`], among the unknown pieces.
     pub fn find_unknown(&self, matches: &mut dyn FnMut(&Piece) -> bool) -> Option<&Piece> {
-        match self.kind().filter(|_| self.has_unknown())? {
+        self.find_within(Self::has_unknown, matches)
+    }
+
+    /// Searches only the parts that `may_hold_it` accepts.
+    fn find_within(
+        &self,
+        may_hold_it: impl Fn(&Self) -> bool + Copy,
+        matches: &mut dyn FnMut(&Piece) -> bool,
+    ) -> Option<&Piece> {
+        match self.kind().filter(|_| may_hold_it(self))? {
             Kind::Piece(piece) => matches(piece).then_some(piece),
-            Kind::Sequence(parts) => parts.iter().find_map(|part| part.find_unknown(matches)),
+            Kind::Sequence(parts) => parts
+                .iter()
+                .find_map(|part| part.find_within(may_hold_it, matches)),
             Kind::Choice {
                 then, otherwise, ..
             } => then
-                .find_unknown(matches)
-                .or_else(|| otherwise.find_unknown(matches)),
+                .find_within(may_hold_it, matches)
+                .or_else(|| otherwise.find_within(may_hold_it, matches)),
         }
     }
 

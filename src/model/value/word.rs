@@ -72,7 +72,7 @@ impl Clone for Word {
 }
 
 impl Word {
-    /// Several times faster than the small vector's own `clone`.
+    /// The small vector's own `clone` goes through `extend`, which is slow for a single piece.
     pub(super) fn copy_of_pieces(&self) -> SmallVec<[Piece; 1]> {
         match &self.pieces[..] {
             [] => SmallVec::new(),

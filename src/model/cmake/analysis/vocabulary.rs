@@ -8,7 +8,7 @@ use crate::model::cmake::is_condition;
 use crate::project::{Project, names_in, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{Command, Name, Part, Script};
-use crate::text::{has_byte, leading_name};
+use crate::text::{has_byte, holds, leading_name};
 
 /// This many documents and scripts are searched for `-D` settings, those nearest the root first.
 const DOCUMENT_LIMIT: usize = 200;
@@ -69,8 +69,7 @@ impl<'a> Vocabulary<'a> {
         for &span in &script.comments {
             let text = project.source_of(span).slice(span);
             // Code that is commented out documents nothing.
-            let has_reference = has_byte(text, b'$') && text.contains("${");
-            if !has_reference && !text.ends_with(')') || has_byte(text, b'\n') {
+            if !holds(text, "${") && !text.ends_with(')') || has_byte(text, b'\n') {
                 add_words(&mut self.documented, text);
             }
         }

@@ -9,7 +9,7 @@ use super::usage::language_named;
 use crate::model::facts::Language;
 use crate::model::logic::{Atom, Compiler, Condition, Guard, Platform};
 use crate::model::value::{Piece, PieceKind, Word};
-use crate::text::has_byte;
+use crate::text::holds;
 
 /// Deeper expressions are unknown.
 const DEPTH_LIMIT: usize = 16;
@@ -56,12 +56,7 @@ impl Evaluator<'_> {
     ) -> Vec<(Word, Option<Language>)> {
         let (mut resolved, mut open) = (Vec::with_capacity(words.len()), Vec::new());
         for word in words {
-            if open.is_empty()
-                && !word
-                    .pieces
-                    .iter()
-                    .any(|piece| has_byte(&piece.text, b'<') && piece.text.contains("$<"))
-            {
+            if open.is_empty() && !word.pieces.iter().any(|piece| holds(&piece.text, "$<")) {
                 resolved.push((word, None));
             } else {
                 self.resolve_word(&word, &mut open, &mut resolved);

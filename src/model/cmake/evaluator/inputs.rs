@@ -1,19 +1,18 @@
 //! Where the unknown values of a build come from: a probe, an option or a computation.
 
-use std::hash::{BuildHasher, Hash, Hasher};
+use std::hash::{Hash, Hasher};
 
 use compact_str::CompactString;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::model::logic::{Condition, InputKind, Test, Truth};
 use crate::model::value::{Piece, Value};
 use crate::source::Span;
 
-/// What is known about the unknown pieces that commands made, by the hash of their name, and
-/// their place.
+/// What is known about the unknown pieces that commands made, by their name and place.
 #[derive(Default)]
 pub(super) struct Inputs {
-    origins: FxHashMap<(u64, Span), (Origin, u32)>,
+    origins: FxHashMap<(CompactString, Span), (Origin, u32)>,
     /// By identity, the values that are a default or the user's setting, with the latter.
     settings: FxHashMap<usize, (Value, Value)>,
     revisions: u32,
@@ -36,8 +35,7 @@ impl Inputs {
             Origin::Option { .. } => 0,
             _ => self.revisions,
         };
-        self.origins
-            .insert((FxBuildHasher.hash_one(name), span), (origin, revision));
+        self.origins.insert((name.into(), span), (origin, revision));
         Value::unknown(name, span)
     }
 
@@ -73,7 +71,6 @@ impl Inputs {
     }
 
     pub fn origin(&self, piece: &Piece) -> Option<&(Origin, u32)> {
-        self.origins
-            .get(&(FxBuildHasher.hash_one(piece.text.as_str()), piece.span))
+        self.origins.get(&(piece.text.clone(), piece.span))
     }
 }

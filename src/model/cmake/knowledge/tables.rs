@@ -25,7 +25,7 @@ pub struct Row {
 
 /// A table whose first column is a command and one of its words.
 pub struct Words {
-    table: Table,
+    pub table: Table,
     by_command: OnceLock<FxHashMap<&'static str, Vec<(&'static str, Version)>>>,
 }
 
