@@ -7,6 +7,8 @@ use crate::source::{Source, Span};
 
 /// A finding shows at most this many of the branches that lead to it.
 const SHOWN_BRANCHES: usize = 2;
+/// And this many further places of the same fault.
+const SHOWN_PLACES: usize = 3;
 /// A rule gives a fix that spans the build to this many of its findings in that build.
 const WIDE_FIX_LIMIT: usize = 64;
 
@@ -124,6 +126,14 @@ impl Finding {
         self
     }
 
+    /// Shows the first few of `spans`.
+    pub fn related_to_some(mut self, spans: impl IntoIterator<Item = Span>, message: &str) -> Self {
+        let shown = spans.into_iter().take(SHOWN_PLACES);
+        self.related
+            .extend(shown.map(|span| (span, message.to_owned())));
+        self
+    }
+
     /// Shows the innermost branches that lead to the finding.
     pub fn reached_under(mut self, guard: &Guard) -> Self {
         let span = self.span;
@@ -141,6 +151,14 @@ impl Finding {
         self.fix = fix.into();
         self
     }
+
+    /// Takes the fix if there is one, and else says what to write.
+    pub fn fix_or_help(self, fix: Option<Fix>, help: impl Into<String>) -> Self {
+        match fix {
+            Some(fix) => self.fix(fix),
+            None => self.help(help),
+        }
+    }
 }
 
 impl Fix {
@@ -154,6 +172,12 @@ impl Fix {
             description: description.into(),
             edits: edits.into_iter().collect(),
         }
+    }
+
+    /// The fix that puts `text` at `span`, and says just that.
+    pub fn write(safety: Safety, span: Span, text: impl Into<Cow<'static, str>>) -> Self {
+        let edit = Edit::replace(span, text);
+        Self::new(safety, format!("write `{}`", edit.replacement), [edit])
     }
 
     /// A fix that searches or edits the whole build, unless the rule has many `earlier` findings.

@@ -89,7 +89,7 @@ fn renaming(build: &Build, model: &Model, name: &str, named_at: Span) -> Option<
         .assignments
         .iter()
         .filter(|each| each.name == name);
-    let readings = model.run.reads.get(name).into_iter().flatten();
+    let readings = model.readings(name);
     let uses = assignments
         .map(|each| each.name_span)
         .chain(readings.map(|each| each.span));

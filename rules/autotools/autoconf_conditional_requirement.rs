@@ -66,7 +66,7 @@ const REQUIREMENTS: [Requirement; 2] = [
 const ATTEMPT_LIMIT: usize = 200;
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+    if let Some(model) = build.configure_script() {
         findings.extend(
             REQUIREMENTS
                 .iter()
@@ -101,7 +101,7 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
             // The branch may be the project's own test for pkg-config.
             if first
                 .guard
-                .has_atom(|atom, _| atom.may_be_about(&["pkg_config", "pkg-config", "pkgconfig"]))
+                .may_be_about(&["pkg_config", "pkg-config", "pkgconfig"])
             {
                 return None;
             }

@@ -53,7 +53,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// The name whose variable the script reads is the one that was meant.
 fn fix(model: &Model, switch: &Switch, advertised: &Advertised, is_declared: bool) -> Option<Fix> {
     let is_read = |name: &str| model.run.reads.contains_key(name);
-    let call = &model.run.invocations[switch.invocation].call;
+    let call = model.declaration(switch);
     if !is_declared
         && advertised.kind == switch.kind
         && is_read(&advertised.variable())

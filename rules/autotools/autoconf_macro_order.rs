@@ -27,7 +27,7 @@ const COMPILING: [&str; 4] = [
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+    if let Some(model) = build.configure_script() {
         findings.extend(late_extensions(model));
         after_output(model, findings);
     }

@@ -50,17 +50,15 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             ) {
                 _ if build.text(call.name_span) != name => None,
                 (Some(new), ..) => {
-                    let edit = Edit::replace(call.name_span, new.clone());
                     let keeps_arguments = !has_arguments || !new.contains('(');
                     // A bundled copy of the old macro's package may not have the new name.
                     let safety = Safety::safe_if(call.foreign_file.is_none());
-                    let fix = Fix::new(safety, format!("write `{new}`"), [edit]);
+                    let fix = Fix::write(safety, call.name_span, new.clone());
                     Some(finding().fix(keeps_arguments.then_some(fix)))
                 }
-                (_, Some(new), _) => Some(match rewrite(build, call, new) {
-                    Some(fix) => finding().fix(fix),
-                    None => finding().help(format!("use `{new}`")),
-                }),
+                (_, Some(new), _) => {
+                    Some(finding().fix_or_help(rewrite(build, call, new), format!("use `{new}`")))
+                }
                 (.., Some(advice)) => Some(finding().help(advice)),
                 _ => None,
             },

@@ -20,8 +20,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let mut read_value = FxHashSet::default();
     let readings = ["enableval", "withval"]
         .into_iter()
-        .filter_map(|name| model.run.reads.get(name));
-    for reading in readings.flatten() {
+        .flat_map(|name| model.readings(name));
+    for reading in readings {
         let around = model
             .chain(reading.invocation)
             .filter(|(_, each)| each.call.role() == Role::Option);
@@ -39,7 +39,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
-    let call = &model.run.invocations[switch.invocation].call;
+    let call = model.declaration(switch);
     let action = call.argument(Slot::IfYes)?;
     let block = action.block().filter(|block| block.problems.is_empty())?;
     let mut assignments = Vec::new();
@@ -66,11 +66,12 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
             (None, None) => {}
         },
     );
-    let readings = |name: &str| model.run.reads.get(name).into_iter().flatten();
+
     let is_inside = |index| model.chain(index).any(|(at, _)| at == switch.invocation);
     let overwrites = assignments.iter().any(|each| each.name == switch.variable);
-    let reads_variable =
-        readings(&switch.variable).any(|each| !overwrites || is_inside(each.invocation));
+    let reads_variable = model
+        .readings(&switch.variable)
+        .any(|each| !overwrites || is_inside(each.invocation));
     let is_exported = !overwrites && model.run.substitutions.contains(&switch.variable);
     let has_effect = has_other_effect || !assignments.is_empty();
     if is_unclear || reads_variable || is_exported || !has_effect {
@@ -85,11 +86,7 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
         _ => None,
     };
     let help = format!("test `${}` in the action", switch.kind.value_variable());
-    Some(if fix.is_some() {
-        finding.fix(fix)
-    } else {
-        finding.help(help)
-    })
+    Some(finding.fix_or_help(fix, help))
 }
 
 fn fix(call: &Call, switch: &Switch, action: &Argument, assignment: &Assignment) -> Option<Fix> {

@@ -12,8 +12,6 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-/// A finding points at this many further readings.
-const SHOWN: usize = 3;
 /// A variable that ends so holds what configure found out about a package.
 const RESULTS: [&str; 5] = ["_LIBS", "_CFLAGS", "_CXXFLAGS", "_CPPFLAGS", "_LDFLAGS"];
 /// A variable with one of these words is left for the user to set.
@@ -30,7 +28,7 @@ const HOOKS: [&str; 9] = [
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    let Some(script) = build.autoconf.as_ref().filter(|script| script.is_whole) else {
+    let Some(script) = build.configure_script() else {
         return;
     };
     let supply = Supply::of(script);
@@ -79,8 +77,5 @@ fn report(loose: &Loose) -> Option<Finding> {
     };
     let (&first, others) = loose.places.split_first()?;
     let finding = Finding::new(first, message).label("this is empty");
-    let shown = others.iter().take(SHOWN);
-    Some(shown.fold(finding, |finding, &place| {
-        finding.related(place, "and so is this")
-    }))
+    Some(finding.related_to_some(others.iter().copied(), "and so is this"))
 }

@@ -51,7 +51,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         if is_declared || is_set || STANDARD.contains(&&*wrong) || model.foreign_mentions(&wrong) {
             continue;
         }
-        let declaration = model.run.invocations[switch.invocation].call.name_span;
+        let declaration = model.declaration(switch).name_span;
         findings.extend(readings.iter().map(|reading| {
             Finding::new(
                 reading.span,
@@ -80,7 +80,7 @@ fn value_of_other_kind(
     } else {
         "AC_ARG_ENABLE"
     };
-    for reading in model.run.reads.get(wrong).into_iter().flatten() {
+    for reading in model.readings(wrong) {
         let chain = model.chain(reading.invocation).map(|(_, each)| &each.call);
         let options: Vec<_> = chain.filter(|call| call.role() == Role::Option).collect();
         let Some(call) = options
@@ -107,7 +107,7 @@ fn value_of_other_kind(
 /// Actions that were copied from another option, and still name its variable in place of their own.
 fn copied_actions(build: &Build, model: &Model, declared: &FxHashSet<&str>) -> Vec<Finding> {
     let judge = |switch: &Switch| {
-        let call = &model.run.invocations[switch.invocation].call;
+        let call = model.declaration(switch);
         let [statement] = &call.action(Slot::IfYes)?.body[..] else {
             return None;
         };

@@ -32,9 +32,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .iter()
             .filter(|it| it.name.ends_with("LDADD") || it.name.ends_with("_LIBADD"))
         {
-            let words = model
-                .variables
-                .words(&model.value_of(assignment), &assignment.guard);
+            let words = model.listed_by(assignment);
             findings.extend(
                 words
                     .iter()
@@ -84,25 +82,15 @@ fn by_path(
     let span = typed_span(word).unwrap_or(root.span);
     // A fragment may be included from other folders too.
     let own_name = own.get(&path).filter(|_| model.is_private(span));
-    let by_name = own_name.zip(typed_span(word)).map(|(name, span)| {
-        Fix::new(
-            Safety::Safe,
-            format!("write `{name}`"),
-            [Edit::replace(span, name.clone())],
-        )
-    });
+    let by_name = own_name
+        .zip(typed_span(word))
+        .map(|(name, span)| Fix::write(Safety::Safe, span, name.clone()));
     if root.text.ends_with("srcdir")
         && model.project.listing().find(&path).is_none()
         && (built.contains(&path) || path.ends_with(".la"))
     {
         let folder = root.text.replace("srcdir", "builddir");
-        let in_build_tree = || {
-            Fix::new(
-                Safety::Safe,
-                format!("write `$({folder})`"),
-                [Edit::replace(root.span, format!("$({folder})"))],
-            )
-        };
+        let in_build_tree = || Fix::write(Safety::Safe, root.span, format!("$({folder})"));
         // Another variable may hold the root for source files as well.
         let fix = by_name.or_else(|| typed_span(word).map(|_| in_build_tree()));
         let span = typed_span(word).or(word.span())?;
@@ -160,7 +148,7 @@ fn by_flag(
         Some(
             Finding::new(span, format!("`-l{stem}` does not tell make that `{name}` must be built first"))
                 .label("a parallel build may link too early, and a change to the library links nothing anew")
-                .fix(Fix::new(Safety::Safe, format!("write `{name}`"), [Edit::replace(span, name)])),
+                .fix(Fix::write(Safety::Safe, span, name)),
         )
     })
 }

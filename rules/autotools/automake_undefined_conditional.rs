@@ -1,4 +1,4 @@
-use crate::model::autoconf::{Invocation, Model, Role};
+use crate::model::autoconf::{Invocation, Model, Role, is_in_loop_or_function};
 use crate::model::inventory::{Partners, Supply};
 use crate::model::make;
 use crate::rules::prelude::*;
@@ -23,7 +23,7 @@ const COMPILERS: [(&str, &str); 3] = [
 ];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) else {
+    let Some(model) = build.configure_script() else {
         return;
     };
     let invocations = &model.run.invocations;
@@ -122,12 +122,8 @@ fn undefined(model: &Model, name: &str, indices: &[usize]) -> Option<Finding> {
         .iter()
         .map(|&at| &model.run.invocations[at])
         .collect();
-    let is_unclear = |each: &&Invocation| {
-        each.call.is_optional
-            || each
-                .guard
-                .has_atom(|atom, _| matches!(atom.text(), Some("loop" | "function")))
-    };
+    let is_unclear =
+        |each: &&Invocation| each.call.is_optional || is_in_loop_or_function(&each.guard);
     let guards: Vec<_> = definitions.iter().map(|each| &each.guard).collect();
     if definitions.iter().any(is_unclear) || !model.can_skip(&guards, &Default::default()).is_yes()
     {

@@ -104,10 +104,5 @@ fn unknown_suffix(
 }
 
 fn rename(assignment: &Assignment, name: String) -> Fix {
-    let description = format!("write `{name}`");
-    Fix::new(
-        Safety::Unsafe,
-        description,
-        [Edit::replace(assignment.syntax.name.span, name)],
-    )
+    Fix::write(Safety::Unsafe, assignment.syntax.name.span, name)
 }

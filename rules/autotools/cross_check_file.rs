@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 const SYSTEM_FOLDERS: [&str; 3] = ["/dev/", "/proc/", "/sys/"];
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) else {
+    let Some(model) = build.configure_script() else {
         return;
     };
     for invocation in &model.run.invocations {
@@ -35,10 +35,10 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 format!("`{}` stops a cross build", call.name),
             )
             .label("it refuses to look for any file when cross compiling");
-            findings.push(match fix(build, model, call) {
-                Some(fix) => finding.fix(fix),
-                None => finding.help("use `test -r` for a file on the build machine"),
-            });
+            findings.push(finding.fix_or_help(
+                fix(build, model, call),
+                "use `test -r` for a file on the build machine",
+            ));
         }
     }
 }

@@ -42,11 +42,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 fn replace(span: Span, text: String) -> Fix {
-    Fix::new(
-        Safety::Unsafe,
-        format!("write `{text}`"),
-        [Edit::replace(span, text)],
-    )
+    Fix::write(Safety::Unsafe, span, text)
 }
 
 fn environment(command: &Command, index: usize) -> Option<Finding> {
@@ -88,7 +84,7 @@ fn environment(command: &Command, index: usize) -> Option<Finding> {
 fn defined_value(build: &Build, model: &Model, call: &Call, index: usize) -> Option<Finding> {
     let arguments = &call.command.arguments;
     let argument = Some(&arguments[index]).filter(|_| arguments[index - 1].is_word("DEFINED"))?;
-    let name = argument.lone_reference()?.variable()?;
+    let name = argument.lone_variable()?;
     let piece = call.values[index].as_piece()?;
     let is_setting =
         !model.variables.is_set(name) || build.facts.options.iter().any(|it| it.name == name);

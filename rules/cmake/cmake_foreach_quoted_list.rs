@@ -33,9 +33,7 @@ fn judge(model: &Model, call: &Call) -> Option<Finding> {
     let needs_one_item = |argument: &Argument| {
         let mut is_read = false;
         argument.for_each_reference(&mut |it| is_read |= it.variable() == Some(variable.text));
-        is_read
-            && (argument.is_quoted()
-                || argument.lone_reference().and_then(|it| it.variable()) != Some(variable.text))
+        is_read && (argument.is_quoted() || argument.lone_variable() != Some(variable.text))
     };
     let mut arguments = model.body(call.command).iter().flat_map(|it| &it.arguments);
     let used = arguments.find(|argument| needs_one_item(argument))?;

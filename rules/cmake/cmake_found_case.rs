@@ -97,9 +97,5 @@ fn report(read: &str, span: Span, package: &Package) -> Finding {
     let meant = format!("{}_FOUND", package.name);
     let finding = Finding::new(span, format!("the search sets `{meant}`, never `{read}`"))
         .related(package.call.span(), "searched for here");
-    finding.fix(Fix::new(
-        Safety::Unsafe,
-        format!("write `{meant}`"),
-        [Edit::replace(span, meant.clone())],
-    ))
+    finding.fix(Fix::write(Safety::Unsafe, span, meant.clone()))
 }

@@ -43,7 +43,7 @@ fn judge(call: &Call) -> Option<Finding> {
     let [keyword, program, action, ..] = &arguments[..] else {
         return None;
     };
-    let variable = program.lone_reference().and_then(|it| it.variable());
+    let variable = program.lone_variable();
     let is_git = program.text == "git"
         || variable.is_some_and(|name| {
             let name = name.to_ascii_uppercase();

@@ -56,9 +56,5 @@ fn judge(model: &Model, command: &Command) -> Option<Finding> {
     };
     let finding = Finding::new(span, format!("`{written}` is no mode of `message`"))
         .label("it is printed as text, and the configuration goes on");
-    Some(finding.fix(Fix::new(
-        Safety::Unsafe,
-        format!("write `{meant}`"),
-        [Edit::replace(span, meant)],
-    )))
+    Some(finding.fix(Fix::write(Safety::Unsafe, span, meant)))
 }

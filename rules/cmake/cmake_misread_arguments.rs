@@ -92,11 +92,7 @@ fn cache_entry(arguments: &[Argument]) -> Option<Finding> {
     let (keyword, name) = (&arguments[at], arguments[0].text);
     let message = format!("this makes `{name}` a list of all these words, not a cache entry");
     if keyword.text != "CACHE" {
-        let fix = Fix::new(
-            Safety::Unsafe,
-            "write `CACHE`",
-            [Edit::replace(keyword.span, "CACHE")],
-        );
+        let fix = Fix::write(Safety::Unsafe, keyword.span, "CACHE");
         return Some(
             Finding::new(keyword.span, message)
                 .label("keywords are case-sensitive")
@@ -113,18 +109,14 @@ fn cache_entry(arguments: &[Argument]) -> Option<Finding> {
 
 fn option_name(model: &Model, call: &Call) -> Option<Finding> {
     let argument = call.command.arguments.first()?;
-    let name = argument.lone_reference()?.variable()?;
+    let name = argument.lone_variable()?;
     if model.names().get(name).may_be_set
         || model.is_in_routine(call)
         || !call.values[0].carries(name)
     {
         return None;
     }
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{name}`"),
-        [Edit::replace(argument.span, name.to_owned())],
-    );
+    let fix = Fix::write(Safety::Unsafe, argument.span, name.to_owned());
     let finding = Finding::new(
         argument.span,
         format!("this declares no option named `{name}`"),

@@ -3,7 +3,7 @@ use std::cell::LazyCell;
 use rustc_hash::FxHashSet;
 
 use crate::model::cmake::analysis::targets::is_target_command;
-use crate::model::cmake::{Call, Model, for_each_read, is_identifier, knowledge};
+use crate::model::cmake::{Call, Model, is_identifier, knowledge, reads_any};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command};
@@ -93,11 +93,7 @@ fn expanded_twice<'a>(model: &Model<'a>) -> FxHashSet<&'a str> {
 
 fn report(span: Span, name: &str) -> Finding {
     let reference = format!("${{{name}}}");
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{reference}`"),
-        [Edit::replace(span, reference)],
-    );
+    let fix = Fix::write(Safety::Unsafe, span, reference);
     Finding::new(
         span,
         format!("this is the name `{name}`, not the variable's value"),
@@ -109,11 +105,9 @@ fn report(span: Span, name: &str) -> Finding {
 fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
     let name = call.command.arguments.first()?.literal()?;
     let body = model.body(call.command);
-    let mut is_read = false;
-    let mut commands = body.iter().take_while(|command| {
-        for_each_read(command, &mut |read, _| is_read |= read == name);
-        !is_read
-    });
+    if body.iter().any(|it| reads_any(it, |read| read == name)) {
+        return None;
+    }
     // A routine that takes names would have read the variable.
     let is_textual = |command: &Command| {
         takes_text(&command.name)
@@ -123,10 +117,9 @@ fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
         let passed = command.arguments.iter().find(|it| it.is_word(name));
         passed.filter(|_| is_textual(command)).map(|it| it.span)
     };
-    let span = commands.find_map(find)?;
-    commands.for_each(drop);
+    let span = body.iter().find_map(find)?;
     let is_followed = !model.opaque_calls.iter().any(|it| it.span().contains(span));
-    (!is_read && is_followed).then(|| report(span, name).label("every round passes the same word"))
+    is_followed.then(|| report(span, name).label("every round passes the same word"))
 }
 
 /// `$(NAME)`, `$NAME` or `{NAME}`, which CMake leaves as they are.

@@ -2,7 +2,7 @@ use rustc_hash::FxHashSet;
 
 use super::edits::include_module;
 use crate::model::cmake::Package;
-use crate::model::cmake::knowledge::{StandardCommand, StandardModule};
+use crate::model::cmake::knowledge::StandardCommand;
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -20,10 +20,8 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         return;
     }
     // A config package may include any module. So may a find module of another CMake version.
-    let is_unseen = |package: &&Package| {
-        package.module.is_none()
-            && StandardModule::named(&format!("Find{}", package.name)).is_none()
-    };
+    let is_unseen =
+        |package: &&Package| package.module.is_none() && package.standard_module().is_none();
     let first_unseen = model
         .packages
         .iter()
@@ -46,7 +44,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         };
         if !model.is_loaded_before(module, call)
             && model.modules_like(module).is_empty()
-            && !call.guard.has_atom(|atom, _| atom.text() == Some(name))
+            && !call.guard.tests(name)
         {
             let written = build.text(call.command.name_span);
             let fix = Fix::new(

@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use crate::model::cmake::{Call, Model, TargetKind};
-use crate::model::value::{PieceKind, Word};
+use crate::model::value::Word;
 use crate::rules::prelude::*;
 use crate::source::Span;
 
@@ -80,9 +80,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 
 /// An unknown word may be a keyword, unless its name says that it holds libraries.
 fn is_library(word: &Word) -> bool {
-    match &word.pieces[..] {
-        [piece] if piece.kind == PieceKind::Unknown => {
-            let name = piece.text.to_ascii_uppercase();
+    match word.unknown_name() {
+        Some(name) => {
+            let name = name.to_ascii_uppercase();
             ["LIBRARIES", "LIBRARY", "LIBS", "_LIB", "LIBS_INIT"]
                 .iter()
                 .any(|end| name.ends_with(end))

@@ -96,8 +96,7 @@ fn judge_package(
 fn respelling(call: &Call, meant: &str, safety: Safety) -> Option<Fix> {
     let item = call.items().first()?;
     let span = item.written_span().filter(|it| item.origin.contains(*it))?;
-    let edit = Edit::replace(span, meant.to_owned());
-    Some(Fix::new(safety, format!("write `{meant}`"), [edit]))
+    Some(Fix::write(safety, span, meant.to_owned()))
 }
 
 fn report(call: &Call, meant: &str, fix: Option<Fix>) -> Option<Finding> {

@@ -1,4 +1,4 @@
-use crate::model::cmake::{Call, for_each_read};
+use crate::model::cmake::{Call, reads_any};
 use crate::rules::prelude::*;
 
 pub static RULE: Rule = Rule {
@@ -32,10 +32,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         else {
             continue;
         };
-        if last.text.is_empty()
-            || call.guard.has_atom(|atom, _| atom.text() == Some(PATH))
-            || *is_saved
-        {
+        if last.text.is_empty() || call.guard.tests(PATH) || *is_saved {
             continue;
         }
         let edit = Edit::insert_after(last.span, format!(" ${{{PATH}}}"));
@@ -50,7 +47,6 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 fn keeps_old_value(call: &Call) -> bool {
-    let mut is_read = false;
-    for_each_read(call.command, &mut |name, _| is_read |= name == PATH);
-    is_read || call.values.iter().any(|value| value.carries(PATH))
+    reads_any(call.command, |name| name == PATH)
+        || call.values.iter().any(|value| value.carries(PATH))
 }

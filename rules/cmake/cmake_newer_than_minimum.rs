@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use super::versions::{minimum_below, survives};
 use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
 use crate::model::cmake::{
-    BINARY_OPERATORS, Call, Included, Model, Stated, VersionRange, for_each_read, is_condition,
+    BINARY_OPERATORS, Call, Model, Package, Stated, VersionRange, for_each_read, is_condition,
 };
 use crate::model::logic::Version;
 use crate::rules::prelude::*;
@@ -33,9 +33,6 @@ const PROVIDED_VARIABLES: &[&str] = &[
 
 /// Packages that ship no config file, so that only CMake's module finds them.
 const MODULE_ONLY_PACKAGES: &[&str] = &["CUDAToolkit", "Iconv", "Python", "Python2", "Python3"];
-
-/// A finding lists this many more uses in its file.
-const SHOWN_USES: usize = 3;
 
 struct Use<'m, 'a> {
     feature: String,
@@ -79,10 +76,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             minimum.version
         );
         let first = Finding::new(*span, message).related(minimum.span, "the minimum");
-        let others = same[1..].iter().take(SHOWN_USES);
-        let finding = others.fold(first, |finding, other| {
-            finding.related(other.span, "also used here")
-        });
+        let finding = first.related_to_some(same[1..].iter().map(|it| it.span), "also used here");
         let fix = fixes[&minimum.span].clone();
         findings.push(finding.reached_under(&call.guard).fix(fix));
     }
@@ -95,7 +89,7 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
             return;
         };
         let name = feature.to_ascii_lowercase();
-        let is_tested = call.guard.has_atom(|atom, _| atom.text() == Some(&name));
+        let is_tested = call.guard.tests(&name);
         let is_supplied = model.names().get(&name).is_routine;
         if !is_tested && !is_supplied {
             uses.push(Use {
@@ -121,24 +115,8 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
             });
         }
     }
-    let included = model
-        .includes
-        .iter()
-        .filter_map(|include| match include.found {
-            Included::Standard(module) => Some((module, &include.call)),
-            _ => None,
-        });
-    let packages = model
-        .packages
-        .iter()
-        .filter(|it| MODULE_ONLY_PACKAGES.contains(&it.name.as_str()));
-    let found = packages.filter_map(|it| {
-        Some((
-            StandardModule::named(&format!("Find{}", it.name))?,
-            &it.call,
-        ))
-    });
-    for (module, call) in included.chain(found) {
+    let has_no_config = |it: &Package| MODULE_ONLY_PACKAGES.contains(&it.name.as_str());
+    for (module, call) in model.standard_modules(has_no_config) {
         if model.modules_like(module.name()).is_empty() && !call.has("OPTIONAL") {
             note(call, module.name(), module.since(), call.items()[0].span());
         }

@@ -27,11 +27,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 format!("`{}` compares versions as decimal numbers", operator.text),
             )
             .label("3.10 is below 3.9 here, and a third part is dropped");
-            findings.push(finding.fix(Fix::new(
-                Safety::Unsafe,
-                format!("write `{meant}`"),
-                [Edit::replace(operator.span, meant)],
-            )));
+            findings.push(finding.fix(Fix::write(Safety::Unsafe, operator.span, meant)));
         }
     }
 }

@@ -42,10 +42,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
     for call in model.calls.iter().filter(|call| call.name() != "message") {
         for join in call.command.arguments.iter().flat_map(joins) {
-            if !call
-                .guard
-                .has_atom(|atom, _| atom.may_be_about(&["absolute", "relative", "^/"]))
-            {
+            if !call.guard.may_be_about(&["absolute", "relative", "^/"]) {
                 findings.push(report(&join, safety(model, call, &join)));
             }
         }

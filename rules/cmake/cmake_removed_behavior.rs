@@ -169,9 +169,7 @@ fn location(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
         .text()
         .filter(|_| property.pattern().is_some_and(|it| is_location(&it)))?;
     let is_built = |it: &Target| matches!(it.kind, TargetKind::Executable | TargetKind::Library);
-    let is_type_tested = call
-        .guard
-        .has_atom(|atom, _| atom.may_be_about(&["imported"]));
+    let is_type_tested = call.guard.may_be_about(&["imported"]);
     let made = model
         .targets_named(name)
         .find(|it| it.call.index < call.index)?;
@@ -221,7 +219,7 @@ fn missing_dependency(
         };
         model.targets_named(name).next().is_none()
             && (model.packages.is_empty() || name.contains('/'))
-            && !call.guard.has_atom(|atom, _| atom.text() == Some(name))
+            && !call.guard.tests(name)
             && !may_be_made(name)
     };
     let item = call.items_from(1).iter().find(is_missing)?;

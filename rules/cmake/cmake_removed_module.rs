@@ -1,7 +1,7 @@
 use super::edits::rename_reads;
 use super::versions::{level_under, runs_on_cmake_4};
-use crate::model::cmake::knowledge::{Policy, StandardModule};
-use crate::model::cmake::{Call, Included, Model};
+use crate::model::cmake::knowledge::Policy;
+use crate::model::cmake::{Call, Model};
 use crate::model::logic::Version;
 use crate::rules::prelude::*;
 
@@ -44,32 +44,17 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let span = call.items()[0].span();
         let finding = Finding::new(span, message).level(level_under(call, name));
         let finding = finding.reached_under(&call.guard);
-        findings.push(
-            match Fix::wide(findings, || fix(build, model, call, module)) {
-                Some(fix) => finding.fix(fix),
-                None => finding.help(advice(module)),
-            },
-        );
+        findings.push(finding.fix_or_help(
+            Fix::wide(findings, || fix(build, model, call, module)),
+            advice(module),
+        ));
     }
 }
 
 pub fn uses<'m, 'a>(model: &'m Model<'a>) -> impl Iterator<Item = Use<'m, 'a>> {
-    let included = model
-        .includes
-        .iter()
-        .filter_map(|include| match include.found {
-            Included::Standard(module) => Some((module, &*include.call)),
-            _ => None,
-        });
     // Boost's own config file takes over from FindBoost.
-    let packages = (model.packages.iter()).filter(|it| !it.is_config_only && it.name != "Boost");
-    let found = packages.filter_map(|package| {
-        Some((
-            StandardModule::named(&format!("Find{}", package.name))?,
-            &*package.call,
-        ))
-    });
-    included.chain(found).filter_map(|(module, call)| {
+    let loaded = model.standard_modules(|it| !it.is_config_only && it.name != "Boost");
+    loaded.filter_map(|(module, call)| {
         let (policy, module) = (module.removed_by()?, module.name());
         model.modules_like(module).is_empty().then_some(Use {
             call,

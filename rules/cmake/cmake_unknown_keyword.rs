@@ -31,11 +31,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 format!("`{}` does not know `{}`", command.name, argument.text),
             )
             .label("a configure error when this line runs");
-            findings.push(finding.fix(Fix::new(
-                Safety::Safe,
-                format!("write `{meant}`"),
-                [Edit::replace(argument.span, meant)],
-            )));
+            findings.push(finding.fix(Fix::write(Safety::Safe, argument.span, meant)));
         }
     }
 }
@@ -54,12 +50,7 @@ fn glued_operator(pair: &[Argument]) -> Option<Finding> {
         && !is_operator(pair[0].text);
     is_glued.then(|| {
         let meant = format!("{operator} {number}");
-        let description = format!("write `{meant}`");
-        let fix = Fix::new(
-            Safety::Safe,
-            description,
-            [Edit::replace(pair[1].span, meant)],
-        );
+        let fix = Fix::write(Safety::Safe, pair[1].span, meant);
         Finding::new(pair[1].span, format!("`{operator}` needs a blank after it"))
             .label("a configure error when this line runs")
             .fix(fix)

@@ -2,7 +2,7 @@ use std::cell::LazyCell;
 
 use crate::model::cmake::analysis::targets::Subject;
 use crate::model::cmake::knowledge::StandardModule;
-use crate::model::cmake::{Call, Model, is_identifier};
+use crate::model::cmake::{Call, Model, Package, is_identifier};
 use crate::rules::prelude::*;
 use crate::spelling::Index;
 use crate::syntax::cmake::Argument;
@@ -46,11 +46,7 @@ fn single_colon(argument: &Argument) -> Option<Finding> {
         return None;
     }
     let meant = format!("{space}::{name}");
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{meant}`"),
-        [Edit::replace(argument.content, meant)],
-    );
+    let fix = Fix::write(Safety::Unsafe, argument.content, meant);
     Some(
         Finding::new(
             argument.span,
@@ -66,8 +62,7 @@ fn never_imported(model: &Model, call: &Call, argument: &Argument) -> Option<Fin
     let module = format!("Find{package}");
     StandardModule::named(&module)?;
     // A package that is not CMake's own may look for any other.
-    let is_foreign =
-        |name: &str| StandardModule::named(&format!("Find{name}")).is_none() || name == "Boost";
+    let is_foreign = |it: &Package| it.standard_module().is_none() || it.name == "Boost";
     if package == "CUDA"
         || model.targets_named(argument.text).next().is_some()
         || model.is_opaque_before(call)
@@ -76,10 +71,8 @@ fn never_imported(model: &Model, call: &Call, argument: &Argument) -> Option<Fin
         || model
             .packages
             .iter()
-            .any(|it| it.is_config_only || it.module.is_none() && is_foreign(&it.name))
-        || call
-            .guard
-            .has_atom(|atom, _| atom.text() == Some(argument.text))
+            .any(|it| it.is_config_only || it.module.is_none() && is_foreign(it))
+        || call.guard.tests(argument.text)
         || model.vocabulary().has_package(package)
     {
         return None;
@@ -113,13 +106,9 @@ fn misspelt(model: &Model, findings: &mut Vec<Finding>) {
             && !name.contains(':')
             && let Some(meant) = index.meant_by(&name)
             && !unseen.may_define(&name)
-            && !used.guard.has_atom(|atom, _| atom.text() == Some(&name))
+            && !used.guard.tests(&name)
         {
-            let fix = Fix::new(
-                Safety::Unsafe,
-                format!("write `{meant}`"),
-                [Edit::replace(span, meant.to_owned())],
-            );
+            let fix = Fix::write(Safety::Unsafe, span, meant.to_owned());
             let finding = Finding::new(span, format!("nothing defines the target `{name}`"));
             findings.push(
                 finding

@@ -151,14 +151,10 @@ fn build_type(model: &Model, word: &str) -> Option<&'static str> {
 }
 
 fn report(argument: &Argument, meant: &'static str) -> Finding {
-    let edit = Edit::replace(argument.content, meant);
+    let fix = Fix::write(Safety::Unsafe, argument.content, meant);
     let finding = Finding::new(
         argument.span,
         format!("CMake calls this `{meant}`, not `{}`", argument.text),
     );
-    finding.label("it never matches").fix(Fix::new(
-        Safety::Unsafe,
-        format!("write `{meant}`"),
-        [edit],
-    ))
+    finding.label("it never matches").fix(fix)
 }

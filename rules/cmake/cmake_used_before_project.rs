@@ -35,9 +35,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             if (is_set_by_project(name) || name == "CMAKE_SYSTEM_NAME" && *is_native)
                 && !*tests_definition
                 && !model.variables.is_set(name)
-                && !call
-                    .guard
-                    .has_atom(|atom, _| atom.may_be_about(&["top_level", "project"]))
+                && !call.guard.may_be_about(&["top_level", "project"])
             {
                 let finding = Finding::new(span, format!("`{name}` is empty before `project()`"));
                 findings.push(

@@ -3,7 +3,7 @@ use std::sync::LazyLock;
 use rustc_hash::FxHashMap;
 
 use crate::model::cmake::knowledge::{self, CONFIGURATIONS, LANGUAGES};
-use crate::model::cmake::{Model, for_each_read};
+use crate::model::cmake::{Model, assigned_name, for_each_read};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::spelling::nearest;
@@ -48,7 +48,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     let Some(model) = &build.cmake else { return };
     let mut meanings = FxHashMap::default();
     for command in model.commands() {
-        let (assigned, first) = (assigned(command), findings.len());
+        let (assigned, first) = (assigned_name(command), findings.len());
         let mut judge = |name, span| {
             if !looks_standard(name) || meanings.len() >= NAME_LIMIT && !meanings.contains_key(name)
             {
@@ -70,15 +70,6 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         assigned.inspect(|&(name, span)| judge(name, span));
         for_each_read(command, &mut judge);
     }
-}
-
-fn assigned<'a>(command: &Command<'a>) -> Option<(&'a str, Span)> {
-    let target = match (command.name.as_str(), &command.arguments[..]) {
-        ("set" | "option", [target, ..]) => target,
-        ("list" | "string", [form, target, ..]) if form.text.ends_with("PEND") => target,
-        _ => return None,
-    };
-    Some((target.literal()?, target.content))
 }
 
 fn looks_standard(name: &str) -> bool {

@@ -38,14 +38,6 @@ const QUALIFIERS: &[&str] = &[
     "static", "system", "test", "vendored",
 ];
 const NEGATIONS: &[&str] = &["disable", "disabled", "no", "skip", "without"];
-/// The spellings of on, each with that of off.
-const SPELLINGS: [(&str, &str); 5] = [
-    ("on", "off"),
-    ("1", "0"),
-    ("yes", "no"),
-    ("true", "false"),
-    ("y", "n"),
-];
 const IF_FOUND: [&str; 4] = ["auto", "check", "detect", "maybe"];
 const HARM: &str =
     "replaces malloc wherever it happens to be installed, which crashes plugins and bindings";
@@ -165,7 +157,10 @@ fn opposite(build: &Build, option: &UserOption, default: &Word) -> Option<String
         .and_then(|span| holder_at(build, span))
         .filter(|_| option.dialect == Dialect::Autoconf);
     let off = if is_inverted(holder.unwrap_or(&option.name)) {
-        SPELLINGS.iter().find(|(_, off)| *off == lower)?.0
+        UserOption::SPELLINGS
+            .iter()
+            .find(|(_, off)| *off == lower)?
+            .0
     } else if IF_FOUND.contains(&lower.as_str()) {
         if option.dialect == Dialect::CMake {
             "off"
@@ -173,7 +168,7 @@ fn opposite(build: &Build, option: &UserOption, default: &Word) -> Option<String
             "no"
         }
     } else {
-        let off = SPELLINGS.iter().find(|(on, _)| *on == lower)?.1;
+        let off = UserOption::SPELLINGS.iter().find(|(on, _)| *on == lower)?.1;
         if is_tested_for_presence(build, option) {
             ""
         } else {

@@ -56,11 +56,7 @@ fn misspelt(model: &Model, rule: &MakeRule) -> Option<Finding> {
             format!("`{name}` is an ordinary target; the special one is `.PHONY`"),
         )
         .label("a file named like one of these targets keeps its recipe from running")
-        .fix(Fix::new(
-            Safety::Safe,
-            "write `.PHONY`",
-            [Edit::replace(span, ".PHONY")],
-        )),
+        .fix(Fix::write(Safety::Safe, span, ".PHONY")),
     )
 }
 
@@ -86,9 +82,7 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
         .collect();
     let span = rule.syntax.targets.span;
     let (finding, safety) = if is_folder {
-        let mut commands = model
-            .recipe_of(rule)
-            .flat_map(|recipe| model.invocations(model.shell_text(recipe)));
+        let mut commands = model.invocations_of(rule);
         if !prerequisites.is_empty()
             || commands.any(|command| CREATORS.contains(&&*command.program))
         {

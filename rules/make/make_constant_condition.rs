@@ -158,11 +158,7 @@ fn bare_name(model: &Model, side: &Text, other: &Text) -> Option<Finding> {
                 || (name.contains('_') && !name.contains(char::is_lowercase)))
     };
     (is_constant && is_variable()).then(|| {
-        let fix = Fix::new(
-            Safety::Unsafe,
-            format!("write `$({name})`"),
-            [Edit::replace(side.span, format!("$({name})"))],
-        );
+        let fix = Fix::write(Safety::Unsafe, side.span, format!("$({name})"));
         Finding::new(
             side.span,
             format!("this compares the word `{written}`, and not the variable's value"),

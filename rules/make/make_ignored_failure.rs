@@ -111,11 +111,7 @@ impl<'m> Line<'m, '_> {
             .flat_map(|command| command.arguments.first());
         let guard = &self.recipe.guard;
         words
-            .flat_map(|word| {
-                self.model
-                    .variables
-                    .words(&self.model.shell_value(self.text, word, guard), guard)
-            })
+            .flat_map(|word| self.model.shell_words(self.text, word, guard))
             .collect()
     }
 
@@ -187,9 +183,7 @@ impl<'m> Line<'m, '_> {
                 .iter()
                 .any(|folder| word.pattern().starts_with(&*folder.pattern()))
         };
-        let mut commands = model
-            .recipe_of(self.rule)
-            .flat_map(|recipe| model.invocations(model.shell_text(recipe)));
+        let mut commands = model.invocations_of(self.rule);
         let creates = |command: Invocation| {
             matches!(
                 &*command.program,

@@ -81,11 +81,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 
 fn argument<'a>(model: &Model<'a>, text: &ShellText<'a>, word: &shell::Word) -> Argument {
     let guard = Guard::default();
-    classify(
-        model
-            .variables
-            .words(&model.shell_value(text, word, &guard), &guard),
-    )
+    classify(model.shell_words(text, word, &guard))
 }
 
 fn classify(words: Vec<Word>) -> Argument {
@@ -238,11 +234,9 @@ fn in_built_in_rule(model: &Model) -> Option<Finding> {
     {
         return None;
     }
-    let words = model.assignments_to("LDFLAGS").flat_map(|assignment| {
-        model
-            .variables
-            .words(&model.value_of(assignment), &assignment.guard)
-    });
+    let words = model
+        .assignments_to("LDFLAGS")
+        .flat_map(|assignment| model.listed_by(assignment));
     let flags = classify(words.collect());
     let library = flags
         .libraries

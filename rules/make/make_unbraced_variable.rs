@@ -85,18 +85,12 @@ fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bo
 }
 
 fn meant_for_the_shell(span: Span, name: &str) -> Finding {
-    let replacement = format!("$${{{name}}}");
-    let description = format!("write `{replacement}`");
     Finding::new(
         span,
         format!("make expands `{name}` before the shell's loop sets it"),
     )
     .label("this becomes nothing")
-    .fix(Fix::new(
-        Safety::Unsafe,
-        description,
-        [Edit::replace(span, replacement)],
-    ))
+    .fix(Fix::write(Safety::Unsafe, span, format!("$${{{name}}}")))
 }
 
 fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) -> Option<Finding> {
@@ -135,11 +129,7 @@ fn unbraced<'a>(model: &Model<'a>, reference: Span, statement: &'a Statement) ->
         (span, format!("$({name})"))
     };
     let is_known = is_the_shells || is_makes || !name.contains(|c: char| c.is_ascii_lowercase());
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{replacement}`"),
-        [Edit::replace(place, replacement)],
-    );
+    let fix = Fix::write(Safety::Unsafe, place, replacement);
     let finding = match name.split_at(1) {
         (letter, "") => Finding::new(
             span,
@@ -173,11 +163,7 @@ fn command(model: &Model, span: Span, name: &str, statement: &Statement) -> Opti
         }
         _ => format!("$(shell {name})"),
     };
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{replacement}`"),
-        [Edit::replace(span, replacement)],
-    );
+    let fix = Fix::write(Safety::Unsafe, span, replacement);
     Some(
         Finding::new(
             span,

@@ -49,17 +49,6 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn words<'a>(
-    model: &Model<'a>,
-    recipe: &Recipe<'a>,
-    text: &ShellText<'a>,
-    word: &shell::Word,
-) -> Vec<Word> {
-    model
-        .variables
-        .words(&model.shell_value(text, word, &recipe.guard), &recipe.guard)
-}
-
 /// The last part of a path, if it is known and no pattern.
 fn file_name(path: &Word) -> Option<String> {
     let text = path.pattern();
@@ -87,7 +76,7 @@ fn removed_names(model: &Model) -> Option<FxHashSet<String>> {
                 for path in command
                     .operands()
                     .into_iter()
-                    .flat_map(|word| words(model, recipe, text, word))
+                    .flat_map(|word| model.shell_words(text, word, &recipe.guard))
                 {
                     names.insert(file_name(&path)?);
                 }
@@ -124,14 +113,16 @@ fn left_behind<'a>(
             .is_none_or(|piece| piece.kind == PieceKind::Unknown);
         is_kept || ends_unknown || path.pattern().split('/').any(|part| removed.contains(part))
     };
-    if words(model, recipe, text, destination)
+    if model
+        .shell_words(text, destination, &recipe.guard)
         .iter()
         .any(is_covered)
     {
         return Vec::new();
     }
     let missing = |source: &&shell::Word| {
-        let names = words(model, recipe, text, source)
+        let names = model
+            .shell_words(text, source, &recipe.guard)
             .into_iter()
             .filter_map(|path| file_name(&path));
         Some((

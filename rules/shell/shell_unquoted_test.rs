@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) else {
+    let Some(model) = build.configure_script() else {
         return;
     };
     let empty: FxHashMap<_, _> = model.run.empty_operands.iter().copied().collect();

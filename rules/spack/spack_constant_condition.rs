@@ -18,11 +18,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let finding = Finding::new(string.span, message).label("is always true");
         findings.push(match &string.as_test {
             // The condition gets another value in some builds.
-            Some(test) => finding.fix(Fix::new(
-                Safety::Unsafe,
-                format!("write `{test}`"),
-                [Edit::replace(string.span, test.clone())],
-            )),
+            Some(test) => finding.fix(Fix::write(Safety::Unsafe, string.span, test.clone())),
             None => finding.help("give each string a test of its own, as with `spec.satisfies`"),
         });
     }

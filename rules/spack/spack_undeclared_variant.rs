@@ -54,11 +54,9 @@ fn report(used: &VariantUse, meant: Option<&str>) -> Finding {
     });
     match meant {
         // Code that never ran starts to run.
-        Some(name) if used.is_editable => finding.fix(Fix::new(
-            Safety::Unsafe,
-            format!("write `{name}`"),
-            [Edit::replace(used.span, name.to_owned())],
-        )),
+        Some(name) if used.is_editable => {
+            finding.fix(Fix::write(Safety::Unsafe, used.span, name.to_owned()))
+        }
         Some(name) => finding.help(format!("pass `variant=\"{name}\"`")),
         None => finding.help("declare the variant, or remove what depends on it"),
     }

@@ -28,7 +28,7 @@ const COPY_WORDS: [&str; 8] = ["sav", "old", "orig", "user", "bak", "back", "tmp
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
     cmake::check(build, findings);
-    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+    if let Some(model) = build.configure_script() {
         let changes = model.run.flag_changes.iter();
         findings.extend(changes.filter_map(|change| in_configure(build, model, change)));
     }
@@ -54,9 +54,7 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
     };
     let later = &model.run.invocations[change.position..];
     if change.added.find_piece(&mut may_be_users).is_some()
-        || change
-            .guard
-            .has_atom(|atom, _| atom.may_be_about(&[&lower]))
+        || change.guard.may_be_about(&[&lower])
         || change.guard.is_possible().is_no()
         || later
             .iter()
@@ -70,12 +68,10 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
     )
     .label("hardening, sysroot and optimisation flags are lost without a word")
     .reached_under(&change.guard);
-    Some(match keep_in_configure(build, change) {
-        Some(fix) => finding.fix(fix),
-        None => finding.help(format!(
-            "add to `${name}`, or give a default with `: ${{{name}=...}}`"
-        )),
-    })
+    Some(finding.fix_or_help(
+        keep_in_configure(build, change),
+        format!("add to `${name}`, or give a default with `: ${{{name}=...}}`"),
+    ))
 }
 
 /// The user's flags come last, so that they win.

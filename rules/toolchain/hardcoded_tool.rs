@@ -80,11 +80,9 @@ fn in_configure(build: &Build, script: &autoconf::Model, findings: &mut Vec<Find
         };
         let finding = report(span, "pkg-config", "PKG_CONFIG");
         findings.push(match script.run.invocations.iter().find(has_run) {
-            Some(_) if build.text(span) == "pkg-config" => finding.fix(Fix::new(
-                Safety::Safe,
-                "write `$PKG_CONFIG`",
-                [Edit::replace(span, "$PKG_CONFIG")],
-            )),
+            Some(_) if build.text(span) == "pkg-config" => {
+                finding.fix(Fix::write(Safety::Safe, span, "$PKG_CONFIG"))
+            }
             _ => finding.help("call `PKG_PROG_PKG_CONFIG` first, and write `$PKG_CONFIG`"),
         });
     }

@@ -1,3 +1,5 @@
+mod automake;
+
 use rustc_hash::FxHashMap;
 
 use crate::model::autoconf::{FlagChange, Model};
@@ -19,7 +21,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     if let Some(model) = &build.autoconf {
         in_configure(build, model, findings);
     }
-    super::automake_libraries::check(build, findings);
+    automake::check(build, findings);
 }
 
 fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
@@ -68,10 +70,10 @@ fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         if let Some(span) = written.filter(|_| own.is_none()) {
             finding = finding.related(span, "it is written here");
         }
-        findings.push(match move_to_libs(build, change, &links) {
-            Some(fix) => finding.fix(fix),
-            None => finding.help("add libraries to `LIBS`"),
-        });
+        findings.push(finding.fix_or_help(
+            move_to_libs(build, change, &links),
+            "add libraries to `LIBS`",
+        ));
     }
 }
 

@@ -139,15 +139,11 @@ fn is_live_path<'a>(
     let mut references = word.parts.iter().filter_map(|part| text.reference(part));
     // A branch for builds that are not staged may use the live paths.
     if references.any(|part| !model.may_read(part, is_staging).is_no())
-        || recipe
-            .guard
-            .has_atom(|atom, _| atom.may_be_about(&["destdir"]))
+        || recipe.guard.may_be_about(&["destdir"])
     {
         return false;
     }
-    let paths = model
-        .variables
-        .words(&model.shell_value(text, word, &recipe.guard), &recipe.guard);
+    let paths = model.shell_words(text, word, &recipe.guard);
     paths
         .iter()
         .filter_map(|path| path.pieces.first())

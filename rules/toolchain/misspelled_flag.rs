@@ -87,11 +87,7 @@ fn report(word: &Word, name: &str, start: usize, meant: &str) -> Option<Finding>
         "GCC, Clang and nvcc have no `{}`; did you mean `{right}`?",
         &text[..end]
     );
-    let fix = Fix::new(
-        Safety::Unsafe,
-        format!("write `{right}`"),
-        [Edit::replace(span, right)],
-    );
+    let fix = Fix::write(Safety::Unsafe, span, right);
     let finding = Finding::new(span, message).label("this is rejected, or has no effect");
     Some(finding.reached_under(&word.guard).fix(fix))
 }

@@ -1,6 +1,5 @@
 //! Hazards that several dialects share.
 
-mod automake_libraries;
 mod cross_host_path;
 mod cross_run_probe;
 mod default_flags;

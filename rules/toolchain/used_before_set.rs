@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(build: &Build, findings: &mut Vec<Finding>) {
-    if let Some(model) = build.autoconf.as_ref().filter(|model| model.is_whole) {
+    if let Some(model) = build.configure_script() {
         autoconf::check(build, model, findings);
     }
     for model in &build.makefiles {

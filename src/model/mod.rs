@@ -65,6 +65,11 @@ impl<'a> Build<'a> {
         self.source(span).slice(span)
     }
 
+    /// The Autoconf model, unless it is of macros that no script calls.
+    pub fn configure_script(&self) -> Option<&autoconf::Model<'a>> {
+        self.autoconf.as_ref().filter(|model| model.is_whole)
+    }
+
     /// The guards of the build's statements, some of them many times.
     pub fn guards(&self) -> impl Iterator<Item = &Guard> {
         let assignments = self.facts.assignments.iter().map(|it| &it.guard);

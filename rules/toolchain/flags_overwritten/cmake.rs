@@ -1,7 +1,7 @@
 //! The hazard in CMake.
 
 use super::COPY_WORDS;
-use crate::model::cmake::{Call, Model, for_each_read};
+use crate::model::cmake::{Call, Model, reads_any};
 use crate::model::value::{Piece, PieceKind};
 use crate::rules::prelude::*;
 
@@ -52,11 +52,7 @@ fn target<'a>(call: &Call<'a>) -> &'a str {
 
 /// `names` is sorted.
 fn reads(call: &Call, names: &[&str]) -> bool {
-    let mut is_read = false;
-    for_each_read(call.command, &mut |name, _| {
-        is_read |= names.binary_search(&name).is_ok()
-    });
-    is_read
+    reads_any(call.command, |name| names.binary_search(&name).is_ok())
 }
 
 fn drops_user_flags(model: &Model, call: &Call, name: &str) -> bool {
@@ -80,7 +76,7 @@ fn drops_user_flags(model: &Model, call: &Call, name: &str) -> bool {
             .values
             .iter()
             .all(|value| value.find_piece(&mut may_be_users).is_none())
-        && !call.guard.has_atom(|atom, _| atom.may_be_about(&["flags"]))
+        && !call.guard.may_be_about(&["flags"])
 }
 
 fn report(call: &Call, name: &str, is_first: bool) -> Finding {

@@ -19,10 +19,10 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
             && build.project.exists(&named.path).is_no()
             && !named
                 .guard
-                .has_atom(|atom, _| atom.may_be_about(&["wildcard", "-f ", "-d ", "-e ", "-r "]))
+                .may_be_about(&["wildcard", "-f ", "-d ", "-e ", "-r "])
             && !named.guard.is_possible().is_no()
     };
-    for script in build.autoconf.iter().filter(|script| script.is_whole) {
+    for script in build.configure_script().into_iter() {
         for named in script.named_paths().into_iter().filter(is_absent) {
             let absence = files.absence(&named.path, true);
             findings.extend(absence.map(|absence| report(build, &named, absence)));
@@ -124,14 +124,13 @@ fn report(build: &Build, named: &NamedPath, absence: Absence) -> Finding {
     };
     match respelt(build.text(named.span), named, real) {
         Some(text) => {
-            let edit = Edit::replace(named.span, text.clone());
             // The name of a file that configure writes changes with that of its template.
             let safety = if named.need == Need::Template {
                 Safety::Unsafe
             } else {
                 safety
             };
-            finding.fix(Fix::new(safety, format!("write `{text}`"), [edit]))
+            finding.fix(Fix::write(safety, named.span, text))
         }
         None => finding.help(format!("the tree has `{real}`")),
     }

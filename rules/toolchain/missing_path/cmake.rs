@@ -157,10 +157,7 @@ fn report(
 ) -> Option<Finding> {
     let name = paths::file_name(missing);
     let (span, is_written) = place(needed, name)?;
-    let rename = |safety, new: &str| {
-        let edit = Edit::replace(span, new.to_owned());
-        is_written.then(|| Fix::new(safety, format!("write `{new}`"), [edit]))
-    };
+    let rename = |safety, new: &str| is_written.then(|| Fix::write(safety, span, new.to_owned()));
     let finding = Finding::new(span, format!("`{missing}` does not exist"));
     let finding = finding.reached_under(&needed.word.guard);
     let has = |extension: &&&str| {

@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::syntax::make::Statement;
 
 pub fn check(build: &Build, findings: &mut Vec<Finding>) {
-    let script = build.autoconf.as_ref().filter(|script| script.is_whole);
+    let script = build.configure_script();
     let supply = script.map(Supply::of);
     if let (Some(script), Some(supply)) = (script, &supply) {
         let names = LooseNames::of_script(build, script, supply);
@@ -49,8 +49,7 @@ fn report(loose: &Loose) -> Vec<Finding> {
         ),
     };
     let finding = |&place: &Span| {
-        let edit = Edit::replace(place, meant.to_owned());
-        let fix = Fix::new(Safety::Unsafe, format!("write `{meant}`"), [edit]);
+        let fix = Fix::write(Safety::Unsafe, place, meant.to_owned());
         Finding::new(place, &message).label(label).fix(fix)
     };
     loose.places.iter().map(finding).collect()

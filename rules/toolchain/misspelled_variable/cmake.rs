@@ -147,8 +147,7 @@ fn renamed<'a>(name: &str, orphans: &FxHashMap<&str, &'a str>) -> Option<&'a str
 }
 
 fn report(at: &Occurrence, message: String, meant: &str, place: Option<Span>) -> Finding {
-    let edit = Edit::replace(at.span, meant.to_owned());
-    let fix = Fix::new(Safety::Unsafe, format!("write `{meant}`"), [edit]);
+    let fix = Fix::write(Safety::Unsafe, at.span, meant.to_owned());
     let finding = Finding::new(at.span, message).fix(fix);
     match place {
         Some(span) => finding.related(span, format!("`{meant}` comes from here")),

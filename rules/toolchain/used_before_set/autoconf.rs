@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::autoconf::{Model, Reading, Role};
+use crate::model::autoconf::{Model, Role, is_in_loop_or_function};
 use crate::model::facts::AssignmentKind;
 use crate::model::inventory::{Supply, standard};
 use crate::rules::prelude::*;
@@ -40,9 +40,10 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         });
         // Until then these hold what the user gave with `--host` or `--target`.
         for name in names.split(' ').filter(|name| !model.is_assigned(name)) {
-            let readings = model.run.reads.get(name).into_iter().flatten();
+            let readings = model.readings(name);
             let early = readings.filter(|it| {
-                runs_in_order(it) && first.is_none_or(|at| it.invocations_before <= at)
+                !is_in_loop_or_function(&it.guard)
+                    && first.is_none_or(|at| it.invocations_before <= at)
             });
             let setter = macros.split(' ').next().unwrap_or_default();
             findings.extend(early.map(|reading| {
@@ -55,12 +56,6 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
             }));
         }
     }
-}
-
-fn runs_in_order(reading: &Reading) -> bool {
-    !reading
-        .guard
-        .has_atom(|atom, _| matches!(atom.text(), Some("loop" | "function")))
 }
 
 fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
@@ -85,7 +80,7 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
         let readings = model.run.reads.get(name).map_or(&[][..], Vec::as_slice);
         let Some(reading) = readings
             .first()
-            .filter(|it| is_internal && it.is_early && runs_in_order(it))
+            .filter(|it| is_internal && it.is_early && !is_in_loop_or_function(&it.guard))
         else {
             continue;
         };

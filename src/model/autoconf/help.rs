@@ -55,7 +55,7 @@ impl Advertised {
 impl Model<'_> {
     /// Nothing if the help computes a name, or mentions the switch's own name further on.
     pub fn advertised(&self, switch: &Switch) -> Vec<Advertised> {
-        let call = &self.run.invocations[switch.invocation].call;
+        let call = self.declaration(switch);
         let Some(help) = call.word(1) else {
             return Vec::new();
         };

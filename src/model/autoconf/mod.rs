@@ -156,6 +156,15 @@ impl Model<'_> {
         variable.is_some_and(|variable| variable.assigned_at.is_some())
     }
 
+    pub fn readings(&self, name: &str) -> std::slice::Iter<'_, Reading> {
+        self.run.reads.get(name).map_or([].iter(), |all| all.iter())
+    }
+
+    /// The `AC_ARG_ENABLE` or `AC_ARG_WITH` of a switch.
+    pub fn declaration(&self, switch: &Switch) -> &Call {
+        &self.run.invocations[switch.invocation].call
+    }
+
     /// Every text that the script gives the variable, if nothing else can give it one.
     pub fn texts(&self, name: &str) -> Option<&[CompactString]> {
         let variable = self.run.variables.get(name)?;
@@ -273,6 +282,11 @@ impl Model<'_> {
         std::iter::successors(index, |&index| invocations[index].parent)
             .map(|index| (index, &invocations[index]))
     }
+}
+
+/// Whether the statement stands in a shell loop or function, and so may run out of order.
+pub fn is_in_loop_or_function(guard: &Guard) -> bool {
+    guard.tests("loop") || guard.tests("function")
 }
 
 fn places_of_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {

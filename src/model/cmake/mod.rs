@@ -29,7 +29,7 @@ pub use evaluator::{
 };
 pub use names::{Names, is_condition, is_identifier};
 pub use policies::{Policies, Stated, VersionRange};
-pub use queries::for_each_read;
+pub use queries::{assigned_argument, assigned_name, for_each_read, reads_any};
 pub use tree::read;
 
 use super::logic::Guard;

@@ -1,9 +1,10 @@
 //! Questions about a whole build that several rules ask.
 
+use compact_str::format_compact;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::knowledge::StandardModule;
-use super::{Call, Included, Model, is_condition};
+use super::{Call, Included, Model, Package, is_condition};
 use crate::project::{Project, paths};
 use crate::source::{FileId, Span};
 use crate::syntax::cmake::{Argument, Command};
@@ -22,6 +23,36 @@ pub fn for_each_read<'a>(command: &Command<'a>, visit: &mut impl FnMut(&'a str, 
                 visit(name, reference.name_span);
             }
         });
+    }
+}
+
+/// Whether the command reads a variable that `is_wanted` accepts.
+pub fn reads_any(command: &Command, is_wanted: impl Fn(&str) -> bool) -> bool {
+    let mut is_read = false;
+    for_each_read(command, &mut |name, _| is_read |= is_wanted(name));
+    is_read
+}
+
+/// The index of the argument that names the variable which a command plainly assigns.
+pub fn assigned_argument(command: &Command) -> Option<usize> {
+    let form = command.arguments.first()?.text;
+    match (command.name.as_str(), form) {
+        ("set" | "option" | "cmake_dependent_option", _) => Some(0),
+        ("list" | "string", "APPEND" | "PREPEND") => Some(1),
+        _ => None,
+    }
+}
+
+/// The variable that a command plainly assigns, if its name is spelled out, and the name's place.
+pub fn assigned_name<'a>(command: &Command<'a>) -> Option<(&'a str, Span)> {
+    let argument = command.arguments.get(assigned_argument(command)?)?;
+    Some((argument.literal()?, argument.content))
+}
+
+impl Package<'_> {
+    /// CMake's own find module for it.
+    pub fn standard_module(&self) -> Option<StandardModule> {
+        StandardModule::named(&format_compact!("Find{}", self.name))
     }
 }
 
@@ -76,16 +107,27 @@ impl<'a> Model<'a> {
         commands.get((command.index as usize).checked_add_signed(offset)?)
     }
 
+    /// CMake's own modules, each with the call that loads it: every `include`, and then the
+    /// packages that `is_wanted` accepts.
+    pub fn standard_modules(
+        &self,
+        is_wanted: impl Fn(&Package) -> bool,
+    ) -> impl Iterator<Item = (StandardModule, &Call<'a>)> {
+        let included = self
+            .includes
+            .iter()
+            .filter_map(|include| match include.found {
+                Included::Standard(module) => Some((module, &*include.call)),
+                _ => None,
+            });
+        let packages = self.packages.iter().filter(move |it| is_wanted(it));
+        included.chain(packages.filter_map(|it| Some((it.standard_module()?, &*it.call))))
+    }
+
     /// Whether an earlier call may have loaded one of CMake's modules, also through another.
     pub fn is_loaded_before(&self, module: &str, call: &Call) -> bool {
-        let includes = self.includes.iter().filter(|it| it.call.index < call.index);
-        let included = includes.filter_map(|include| match include.found {
-            Included::Standard(module) => Some(module),
-            _ => None,
-        });
-        let packages = self.packages.iter().filter(|it| it.call.index < call.index);
-        let found = packages.filter_map(|it| StandardModule::named(&format!("Find{}", it.name)));
-        included.chain(found).any(|loaded| loaded.provides(module))
+        let mut loaded = self.standard_modules(|it| it.call.index < call.index);
+        loaded.any(|(loaded, by)| by.index < call.index && loaded.provides(module))
     }
 
     /// Whether a file that `configure_file` fills in holds the name.

@@ -162,6 +162,17 @@ pub struct Command {
     pub guard: Guard,
 }
 
+impl UserOption {
+    /// The spellings of on, each with that of off.
+    pub const SPELLINGS: [(&str, &str); 5] = [
+        ("on", "off"),
+        ("1", "0"),
+        ("yes", "no"),
+        ("true", "false"),
+        ("y", "n"),
+    ];
+}
+
 impl Language {
     /// The language of a source file.
     pub fn of_file(path: &str) -> Option<Self> {

@@ -1,8 +1,5 @@
 //! What the names of automake's variables say.
 
-use crate::model::make::{Assignment, Model};
-use crate::model::value::Word;
-
 /// What may follow the canonical name of a program or library.
 pub const PRODUCT_SUFFIXES: [&str; 19] = [
     "SOURCES",
@@ -65,12 +62,4 @@ pub fn split_product_variable(name: &str) -> Option<(&str, &str)> {
     let prefixes = ["nodist_", "dist_", "EXTRA_"].iter();
     let bare = prefixes.fold(name, |name, it| name.strip_prefix(it).unwrap_or(name));
     bare.rsplit_once('_')
-}
-
-impl<'a> Model<'a> {
-    /// The words that one assignment adds, each under the conditionals that lead to it.
-    pub fn listed_by(&self, assignment: &Assignment<'a>) -> Vec<Word> {
-        let value = self.value_of(assignment);
-        self.variables.words(&value, &assignment.guard)
-    }
 }

@@ -48,6 +48,16 @@ impl Guard {
             .any(|branch| branch.condition().has_atom(&mut matches))
     }
 
+    /// Whether some test on the way is of this very variable, command or target.
+    pub fn tests(&self, name: &str) -> bool {
+        self.has_atom(|atom, _| atom.text() == Some(name))
+    }
+
+    /// Whether some test on the way names one of `words`. See [`Atom::may_be_about`].
+    pub fn may_be_about(&self, words: &[&str]) -> bool {
+        self.has_atom(|atom, _| atom.may_be_about(words))
+    }
+
     /// Whether every build that gets this far runs the statement.
     pub fn is_unconditional(&self) -> bool {
         self.branches().all(|branch| {

@@ -52,7 +52,7 @@ impl<'a> Model<'a> {
                 statement: list.syntax.span,
             }
         };
-        let names = self.variables.words(&self.value_of(list), &list.guard);
+        let names = self.listed_by(list);
         names.into_iter().map(product).collect()
     }
 }

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 
 use super::compilers::{compiler_program, compiler_variable};
-use super::{Model, Recipe, ShellText};
+use super::{Model, Recipe, Rule, ShellText};
 use crate::model::facts::Language;
 use crate::model::logic::Guard;
 use crate::source::Span;
@@ -82,6 +82,15 @@ impl<'a> Model<'a> {
             statement.walk(&mut |inner| invocations.extend(self.invocation(text, inner)));
         }
         invocations
+    }
+
+    /// Those of all the lines of a rule's recipe.
+    pub fn invocations_of<'m>(
+        &'m self,
+        rule: &'m Rule<'a>,
+    ) -> impl Iterator<Item = Invocation<'m>> {
+        let lines = self.recipe_of(rule);
+        lines.flat_map(|recipe| self.invocations(self.shell_text(recipe)))
     }
 
     pub fn invocation<'t>(

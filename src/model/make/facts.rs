@@ -8,15 +8,6 @@ use crate::model::logic::{Atom, BranchKind};
 use crate::model::value::Value;
 use crate::syntax::make::Operator;
 
-/// The spellings of on and off.
-const SWITCH_VALUES: [(&str, &str); 5] = [
-    ("1", "0"),
-    ("yes", "no"),
-    ("on", "off"),
-    ("true", "false"),
-    ("y", "n"),
-];
-
 /// Gives the variables whose words were followed to where they take effect.
 pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
     for assignment in &model.assignments {
@@ -72,7 +63,7 @@ fn option(model: &Model, assignment: &Assignment, value: &Value) -> Option<UserO
     if is_derived && !assignment.is_default {
         return None;
     }
-    let spelling = SWITCH_VALUES
+    let spelling = UserOption::SPELLINGS
         .iter()
         .find(|(on, off)| text.eq_ignore_ascii_case(on) || text.eq_ignore_ascii_case(off));
     let on = match spelling {

@@ -152,6 +152,12 @@ impl<'a> Model<'a> {
         assignment.immediate_value.clone().unwrap_or_else(deferred)
     }
 
+    /// The words that one assignment adds, each under the conditionals that lead to it.
+    pub fn listed_by(&self, assignment: &Assignment) -> Vec<Word> {
+        let value = self.value_of(assignment);
+        self.variables.words(&value, &assignment.guard)
+    }
+
     /// The words that `text` gives in a recipe.
     pub fn words(&self, text: &Text, guard: &Guard) -> Vec<Word> {
         self.variables

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::Model;
 use crate::model::logic::{Guard, Truth};
-use crate::model::value::{PieceKind, Value};
+use crate::model::value::{PieceKind, Value, Word};
 use crate::syntax::make::{Part, Text};
 use crate::syntax::shell::{self, Fragment, PartKind, Script};
 
@@ -141,6 +141,16 @@ impl<'a> Model<'a> {
                     _ => Value::unknown(self.text(part.span), part.span),
                 }),
         )
+    }
+
+    pub fn shell_words(
+        &self,
+        text: &ShellText<'a>,
+        word: &shell::Word,
+        guard: &Guard,
+    ) -> Vec<Word> {
+        self.variables
+            .words(&self.shell_value(text, word, guard), guard)
     }
 
     /// Whether recipes run in a shell with Bash's extensions, because `SHELL` names one.

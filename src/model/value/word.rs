@@ -169,12 +169,17 @@ impl Word {
         })
     }
 
-    /// The name of what supplies the word, if all of it is unknown.
-    pub fn unknown_name(&self) -> Option<&str> {
+    /// The piece, if all of the word is unknown.
+    pub fn as_unknown(&self) -> Option<&Piece> {
         match &self.pieces[..] {
-            [piece] if piece.kind == PieceKind::Unknown => Some(&piece.text),
+            [piece] if piece.kind == PieceKind::Unknown => Some(piece),
             _ => None,
         }
+    }
+
+    /// The name of what supplies the word, if all of it is unknown.
+    pub fn unknown_name(&self) -> Option<&str> {
+        self.as_unknown().map(|piece| piece.text.as_str())
     }
 
     /// Where to point at the word: all of it if it stands in one place, else its longest known

@@ -117,6 +117,11 @@ impl<'a> Argument<'a> {
         }
     }
 
+    /// The variable that a [`Self::lone_reference`] spells out.
+    pub fn lone_variable(&self) -> Option<&'a str> {
+        self.lone_reference()?.variable()
+    }
+
     /// Visits every reference, inner ones first.
     #[inline]
     pub fn for_each_reference<'s>(&'s self, visit: &mut impl FnMut(&'s Reference<'a>)) {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashSet;
 
 use super::expression::{Term, terms};
 use super::patterns::Patterns;
-use super::vocabulary::assigned_argument;
 use crate::model::cmake::{
-    Call, Item, Model, constant_truth, is_condition, is_identifier, knowledge,
+    Call, Item, Model, assigned_argument, assigned_name, constant_truth, is_condition,
+    is_identifier, knowledge,
 };
 use crate::project::Project;
 use crate::source::Span;
@@ -216,11 +216,7 @@ impl<'m, 'a> Variables<'m, 'a> {
     /// [`Self::may_be_read_elsewhere`].
     pub fn unread_assignments(&self) -> Vec<Occurrence<'m, 'a>> {
         let assignment = |call: &'m Call<'a>| {
-            let argument = call
-                .command
-                .arguments
-                .get(assigned_argument(call.command)?)?;
-            let (name, span) = (argument.literal()?, argument.content);
+            let (name, span) = assigned_name(call.command)?;
             (is_identifier(name) && !self.is_read(name)).then_some(Occurrence { name, span, call })
         };
         self.reported_calls().filter_map(assignment).collect()

@@ -4,7 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::patterns::Patterns;
-use crate::model::cmake::is_condition;
+use crate::model::cmake::{assigned_argument, is_condition};
 use crate::project::{Project, names_in, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{Command, Name, Part, Script};
@@ -24,16 +24,6 @@ pub struct Vocabulary<'a> {
     result_prefixes: FxHashSet<CompactString>,
     computed_assignments: Patterns,
     computed_reads: Patterns,
-}
-
-/// The index of the argument that names the variable which a command plainly assigns.
-pub fn assigned_argument(command: &Command) -> Option<usize> {
-    let form = command.arguments.first()?.text;
-    match (command.name.as_str(), form) {
-        ("set" | "option" | "cmake_dependent_option", _) => Some(0),
-        ("list" | "string", "APPEND" | "PREPEND") => Some(1),
-        _ => None,
-    }
 }
 
 /// Adds each word of some length, and the name in each `-DNAME`.

@@ -14,13 +14,6 @@ use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
 use crate::source::Span;
 use crate::spelling::holds_in_any_case;
 
-fn lone_unknown(word: &Word) -> Option<&Piece> {
-    match &word.pieces[..] {
-        [piece] if piece.kind == PieceKind::Unknown => Some(piece),
-        _ => None,
-    }
-}
-
 /// The atom of one of CMake's own true-or-false variables.
 fn standard_switch(name: &str) -> Option<Atom> {
     let compiler = |vendor, language: &str| Some(Atom::Compiler(vendor, language.into()));
@@ -167,7 +160,7 @@ impl Evaluator<'_> {
         if let Some(text) = word.literal() {
             return Condition::constant(constant_truth(&text) != Some(false));
         }
-        let Some(piece) = lone_unknown(word) else {
+        let Some(piece) = word.as_unknown() else {
             return self.unreadable(&[word], "", word.pieces[0].span);
         };
         if let Some(atom) = standard_switch(&piece.text) {
@@ -285,7 +278,7 @@ impl Evaluator<'_> {
         let list = self.inputs.without_default(list);
         let members = list.words(&self.guard, Separators::Semicolons);
         Condition::any(members.iter().map(|member| {
-            let is_it = match (lone_unknown(member), item.text(&self.guard)) {
+            let is_it = match (member.as_unknown(), item.text(&self.guard)) {
                 (Some(piece), Some(text)) => {
                     let answer = |default: &str| Some(default.split(';').any(|it| it == text));
                     self.input(piece, Test::Matches(text.as_str().into()), &answer)

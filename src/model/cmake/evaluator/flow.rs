@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Stated};
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
-use crate::model::value::{PieceKind, Separators, Value, Word};
+use crate::model::value::{Separators, Value, Word};
 use crate::source::Span;
 use crate::syntax::cmake::{Role, Script};
 
@@ -238,9 +238,7 @@ impl<'a> Evaluator<'a> {
             let (before, round_exit) = (self.guard.clone(), self.exits.len());
             self.guard = before.and(&word.guard);
             let mut value = Value::from(word);
-            if let [piece] = &word.pieces[..]
-                && piece.kind == PieceKind::Unknown
-            {
+            if word.as_unknown().is_some() {
                 // One round stands for however many the unknown list gives.
                 self.forget_loop_state(script, body.clone());
                 self.guard = self.maybe("the loop runs", call.span());

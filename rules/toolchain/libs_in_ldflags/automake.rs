@@ -1,11 +1,10 @@
-//! The automake part of `libs-in-ldflags`.
+//! The hazard in automake files.
 
 use rustc_hash::FxHashSet;
 
 use crate::model::facts::is_library_flag;
 use crate::model::logic::Platform;
-use crate::model::make::ProductKind;
-use crate::model::make::{Assignment, Model};
+use crate::model::make::{Assignment, Model, ProductKind};
 use crate::model::value::Word;
 use crate::rules::prelude::*;
 use crate::syntax::make::Operator;
@@ -47,11 +46,6 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 fn misplaced(model: &Model, assignment: &Assignment, right_place: &str) -> Option<Finding> {
-    let words_of = |assignment: &Assignment| {
-        model
-            .variables
-            .words(&model.value_of(assignment), &assignment.guard)
-    };
     let is_ordering = |word: &Word| {
         ["as-needed", "whole-archive", "-Bstatic", "start-group"]
             .iter()
@@ -61,7 +55,7 @@ fn misplaced(model: &Model, assignment: &Assignment, right_place: &str) -> Optio
         word.written_span()
             .is_some_and(|span| assignment.syntax.span.contains(span))
     };
-    let words = words_of(assignment);
+    let words = model.listed_by(assignment);
     let libraries: Vec<_> = words
         .iter()
         .filter(is_typed_here)
@@ -72,7 +66,11 @@ fn misplaced(model: &Model, assignment: &Assignment, right_place: &str) -> Optio
             && word.guard.can_run_on(&Platform::Linux).is_yes()
     })?;
     let is_crowded = |name| model.assignments_to(name).nth(ASSIGNMENT_LIMIT).is_some();
-    let all_words = |name| model.assignments_to(name).flat_map(words_of);
+    let all_words = |name| {
+        model
+            .assignments_to(name)
+            .flat_map(|it| model.listed_by(it))
+    };
     if is_crowded(&assignment.name)
         || is_crowded(right_place)
         || all_words(&assignment.name).any(|word| is_ordering(&word))
