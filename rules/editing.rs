@@ -5,6 +5,7 @@ use crate::model::Build;
 use crate::model::facts::Usage;
 use crate::project::Dialect;
 use crate::source::Span;
+use crate::syntax::cmake::is_pkg_config_template;
 
 const STATEMENT_LIMIT: usize = 10_000;
 
@@ -41,7 +42,7 @@ pub fn split_in_two(
 ) -> Option<Edit> {
     let joined = |separator: &str| Some(Edit::replace(span, format!("{first}{separator}{second}")));
     match dialect_at(build, span, usage) {
-        Dialect::CMake if build.project.path(span.file).contains(".pc") => joined(" "),
+        Dialect::CMake if is_pkg_config_template(build.project.path(span.file)) => joined(" "),
         Dialect::CMake => {
             let command = build.cmake.as_ref()?.command_at(span)?;
             let argument = command.argument_at(span)?;

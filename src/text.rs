@@ -25,6 +25,17 @@ pub fn leading_name(text: &str) -> &str {
     &text[..text.bytes().take_while(|&byte| is_name_byte(byte)).count()]
 }
 
+/// `text` without `ending`, which may stand there in any letter case, as in the name of a file.
+pub fn strip_ending<'a>(text: &'a str, ending: &str) -> Option<&'a str> {
+    let (rest, own) = text.split_at_checked(text.len().checked_sub(ending.len())?)?;
+    own.eq_ignore_ascii_case(ending).then_some(rest)
+}
+
+/// See [`strip_ending`].
+pub fn has_ending(text: &str, ending: &str) -> bool {
+    strip_ending(text, ending).is_some()
+}
+
 /// The stretches around each `separator`, which is ASCII.
 pub fn split(text: &str, separator: u8) -> impl Iterator<Item = &str> {
     let mut rest = Some(text);

@@ -1,6 +1,6 @@
 use super::edits::move_above;
 use crate::model::cmake::knowledge::StandardCommand;
-use crate::model::cmake::{Call, Model, TargetKind};
+use crate::model::cmake::{Call, Model, TargetKind, is_directory_list};
 use crate::model::value::Value;
 use crate::rules::prelude::*;
 use crate::syntax::cmake::Command;
@@ -60,7 +60,7 @@ fn judge(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     };
     let mut later = (1..).map_while(|offset| model.neighbour(call.command, offset));
     let is_list = Some(build.project.folder(file)) == call.context.directory.as_deref()
-        && build.project.path(file).ends_with("CMakeLists.txt");
+        && is_directory_list(build.project.path(file));
     if !is_list || model.is_in_routine(call) || later.any(may_use_it) {
         return None;
     }

@@ -3,6 +3,7 @@
 use memchr::memmem;
 
 use super::{Dialect, paths};
+use crate::text::has_ending;
 
 const GENERATED_MARKS: &[&str] = &[
     "generated automatically",
@@ -37,7 +38,7 @@ fn head(text: &str, length: usize) -> &str {
 /// Whether a comment at the very top says that a tool wrote the file. A template says so about
 /// its product, so it does not count.
 pub(super) fn is_generated(path: &str, text: &str) -> bool {
-    let is_template = path.ends_with(".in") && !path.ends_with("akefile.in");
+    let is_template = has_ending(path, ".in") && !has_ending(path, "akefile.in");
     let is_comment = |line: &&str| line.starts_with('#') || line.starts_with("dnl");
     let says_so = |line: &str| {
         let line = line.to_ascii_lowercase();
@@ -54,7 +55,7 @@ pub(super) fn is_generated(path: &str, text: &str) -> bool {
 
 pub(super) fn is_upstream_copy(path: &str, text: &str) -> bool {
     let name = paths::file_name(path);
-    if !(name.ends_with(".m4") || name.ends_with(".cmake")) || name == "acinclude.m4" {
+    if !(has_ending(name, ".m4") || has_ending(name, ".cmake")) || name == "acinclude.m4" {
         return false;
     }
     let header = head(text, 1200);

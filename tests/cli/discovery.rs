@@ -181,3 +181,42 @@ fn odd_folder_names_change_nothing() {
         b"USE_JEMALLOC = 0\n"
     );
 }
+
+#[test]
+fn a_name_in_another_letter_case_changes_nothing() {
+    let late_standard = "add_executable(app main.c)\nset(CMAKE_C_STANDARD 99)\n";
+    let uncalled_macro = "AC_DEFUN([MY_CHECK], [if test \"$a\" == b; then :; fi])\nCFLAGS=-O2\n";
+    for (name, respelt, content) in [
+        ("Makefile", "MAKEFILE", "app: main.c gone.h\n\tcc main.c\n"),
+        (
+            "Makefile.am",
+            "Makefile.AM",
+            "bin_PROGRAMS = app\napp_SOURCES = gone.c\n",
+        ),
+        (
+            "Makefile.in",
+            "Makefile.IN",
+            "USE_JEMALLOC = 1\nstray words\n",
+        ),
+        ("CMakeLists.txt", "CMAKELISTS.TXT", late_standard),
+        (
+            "setup.cmake.in",
+            "setup.CMAKE.IN",
+            "@OPEN@\nendif()\nset(CMAKE_C_STANDART 99)\n",
+        ),
+        (
+            "body.cmake.in",
+            "body.cmake.IN",
+            "endif()\nset(CMAKE_C_STANDART 99)\n",
+        ),
+        ("zip.pc.in", "zip.PC.IN", "Libs: -lnvToolsExt64_1\n"),
+        ("checks.m4", "checks.M4", uncalled_macro),
+    ] {
+        let findings = |name: &str| {
+            let folder = Folder::with([(name, content), ("main.c", "")]);
+            folder.findings("").join("\n").replace(name, "")
+        };
+        assert_ne!(findings(name), "", "{name}");
+        assert_eq!(findings(respelt), findings(name), "{respelt}");
+    }
+}

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
+use crate::text::has_ending;
 
 const DEFINERS: [&str; 4] = ["AC_DEFUN(", "AC_DEFUN_ONCE(", "AU_DEFUN(", "AU_ALIAS("];
 
@@ -14,7 +15,7 @@ pub struct Library<'a> {
 }
 
 pub fn is_configure_script(project: &Project, file: FileId) -> bool {
-    !project.path(file).ends_with(".m4")
+    !has_ending(project.path(file), ".m4")
 }
 
 impl<'a> Library<'a> {

@@ -30,7 +30,7 @@ pub use evaluator::{
 pub use names::{Names, is_condition, is_identifier};
 pub use policies::{Policies, Stated, VersionRange};
 pub use queries::{assigned_argument, assigned_name, for_each_read, reads_any};
-pub use tree::read;
+pub use tree::{is_directory_list, read};
 
 use super::logic::Guard;
 use super::value::Word;

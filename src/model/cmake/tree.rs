@@ -198,7 +198,7 @@ impl<'a> Tree<'a> {
     }
 }
 
-pub(super) fn is_directory_list(path: &str) -> bool {
+pub fn is_directory_list(path: &str) -> bool {
     paths::file_name(path).eq_ignore_ascii_case("CMakeLists.txt")
 }
 

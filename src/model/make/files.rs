@@ -12,6 +12,7 @@ use crate::model::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source};
 use crate::syntax::make::{self as syntax, Flavor, Makefile, Part, Statement, Test};
+use crate::text::has_ending;
 
 pub struct File<'a> {
     pub source: &'a Source,
@@ -147,19 +148,19 @@ impl<'a> Files<'a> {
 pub fn flavor(source: &Source, dialect: Dialect) -> Flavor {
     match dialect {
         Dialect::Automake => Flavor::Automake,
-        _ if source.path.ends_with(".in") => Flavor::Template,
+        _ if has_ending(&source.path, ".in") => Flavor::Template,
         _ => Flavor::Gnu,
     }
 }
 
 /// Whether make or automake finds the file by itself, so that nothing needs to include it.
 pub fn is_top(path: &str) -> bool {
-    let name = paths::file_name(path);
+    let name = paths::file_name(path).to_ascii_lowercase();
     let stem = name
         .strip_suffix(".in")
         .or(name.strip_suffix(".am"))
-        .unwrap_or(name);
-    matches!(stem, "Makefile" | "makefile" | "GNUmakefile")
+        .unwrap_or(&name);
+    matches!(stem, "makefile" | "gnumakefile")
 }
 
 pub fn read(project: &Project, visitor: &dyn Visitor) {

@@ -16,7 +16,7 @@ use crate::source::{Source, Span};
 use crate::syntax::Problem;
 
 pub use parts::{Name, Part, Reference, Store};
-pub use pkg_config::Field;
+pub use pkg_config::{Field, is_pkg_config_template};
 
 #[derive(Debug, Default)]
 pub struct Script<'a> {
@@ -132,7 +132,7 @@ impl<'a> Argument<'a> {
 }
 
 pub fn parse(source: &Source) -> Script<'_> {
-    if pkg_config::is_pkg_config_template(&source.path) {
+    if is_pkg_config_template(&source.path) {
         return pkg_config::parse(source);
     }
     let mut script = parser::parse(source);

@@ -9,7 +9,7 @@ use super::parts::{self, placeholder_length};
 use super::{Argument, Command, Part, Quoting, Role, Script};
 use crate::source::Source;
 use crate::syntax::Problem;
-use crate::text::{byte_table, is_name_byte};
+use crate::text::{byte_table, has_ending, is_name_byte};
 
 /// Finding an unclosed construct reads to the end of the file, so only a few are tried.
 const RECOVERY_LIMIT: usize = 16;
@@ -18,7 +18,7 @@ const RECOVERY_LIMIT: usize = 16;
 const SPECIAL: &[bool; 256] = &byte_table(b" \t\r\n()#\"\\$@");
 
 pub(super) fn parse(source: &Source) -> Script<'_> {
-    let is_template = source.path.ends_with(".in") || source.path.ends_with(".in.cmake");
+    let is_template = has_ending(&source.path, ".in") || has_ending(&source.path, ".in.cmake");
     let script = Parser::new(source, is_template).run();
     // A template need not be named as one. A placeholder in place of a command gives it away.
     if !is_template && !script.inserts.is_empty() {
@@ -180,7 +180,7 @@ impl<'a> Parser<'a> {
             let end = self.skip_while(self.at + 2, is_name_byte);
             return (self.bytes.get(end) == Some(&b'}')).then_some(end + 1 - self.at);
         }
-        placeholder_length(rest).filter(|_| !self.source.path.ends_with("CMakeLists.txt"))
+        placeholder_length(rest).filter(|_| !has_ending(&self.source.path, "CMakeLists.txt"))
     }
 
     fn read_arguments(&mut self) -> Result<(), Failure> {

@@ -2,6 +2,7 @@
 
 use super::{Argument, Quoting, Script, parts};
 use crate::source::{Source, Span};
+use crate::text::{has_ending, strip_ending};
 
 /// A line such as `libdir=${prefix}/lib` or `Libs: -lz`.
 #[derive(Debug)]
@@ -12,8 +13,8 @@ pub struct Field<'a> {
 }
 
 pub fn is_pkg_config_template(path: &str) -> bool {
-    let path = path.strip_suffix(".in").unwrap_or(path);
-    path.strip_suffix(".cmake").unwrap_or(path).ends_with(".pc")
+    let path = strip_ending(path, ".in").unwrap_or(path);
+    has_ending(strip_ending(path, ".cmake").unwrap_or(path), ".pc")
 }
 
 pub(super) fn parse(source: &Source) -> Script<'_> {
