@@ -95,12 +95,7 @@ fn renaming(build: &Build, model: &Model, name: &str, named_at: Span) -> Option<
         .chain(readings.map(|each| each.span));
     let mut places: Vec<_> = uses
         .chain([named_at])
-        .filter_map(|span| {
-            build
-                .text(span)
-                .find(name)
-                .map(|at| span.part(at..at + name.len()))
-        })
+        .filter_map(|span| build.place_of(name, span))
         .collect();
     places.sort_unstable();
     places.dedup();

@@ -142,7 +142,6 @@ fn copied_actions(build: &Build, model: &Model, declared: &FxHashSet<&str>) -> V
 }
 
 fn rename(build: &Build, reading: Span, wrong: &str, right: &str) -> Option<Fix> {
-    let at = build.text(reading).find(wrong)?;
-    let edit = Edit::replace(reading.part(at..at + wrong.len()), right.to_owned());
+    let edit = Edit::replace(build.place_of(wrong, reading)?, right.to_owned());
     Some(Fix::new(Safety::Unsafe, format!("read `{right}`"), [edit]))
 }

@@ -53,7 +53,7 @@ fn fix(build: &Build, model: &Model, package: &Package, span: Span) -> Option<Fi
                 .any(|it| it.text.starts_with("Boost::") && it.text != argument.text);
             edits.push(match has_other {
                 true => Edit::remove(build.source(argument.span), argument.span),
-                false => Edit::replace(argument.content, "Boost::boost"),
+                false => Edit::replace(argument.content(), "Boost::boost"),
             });
         }
     }

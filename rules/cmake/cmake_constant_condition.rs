@@ -28,7 +28,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             let name = styled(build, command, "else");
             let fix = next
                 .filter(|next| next.name == "endif")
-                .map(|_| replace(command.name_span, name));
+                .map(|_| replace(command.name_span(), name));
             findings.push(Finding::new(command.span, "an empty `elseif()` never runs").fix(fix));
         }
         findings

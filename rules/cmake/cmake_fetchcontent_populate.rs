@@ -17,7 +17,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     for call in uses(model).filter(|call| runs_on_cmake_4(call)) {
         let message = "`FetchContent_Populate` with only a name is an error from policy version 3.30 (CMP0169)";
         let finding =
-            Finding::new(call.command.name_span, message).level(level_under(call, "CMP0169"));
+            Finding::new(call.command.name_span(), message).level(level_under(call, "CMP0169"));
         findings.push(match fix(build, model, call) {
             Some(fix) => finding.fix(fix),
             None => finding.help("use `FetchContent_MakeAvailable`, which also adds the directory"),
@@ -47,7 +47,7 @@ fn fix(build: &Build, model: &Model, call: &Call) -> Option<Fix> {
     let expected = ["SOURCE", "BINARY"].map(|kind| format!("${{{name}_{kind}_DIR}}"));
     let is_same = next.arguments.iter().map(|it| it.text).eq(&expected);
     let edits = [
-        Edit::replace(call.command.name_span, "FetchContent_MakeAvailable"),
+        Edit::replace(call.command.name_span(), "FetchContent_MakeAvailable"),
         Edit::remove(build.source(next.span), next.span),
     ];
     (is_same && call.context.policies.minimum?.version >= Version::new(3, 14))

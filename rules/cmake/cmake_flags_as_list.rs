@@ -161,7 +161,7 @@ fn glued(call: &Call, ends_in_a_space: &dyn Fn(&str) -> bool) -> Option<Finding>
         [form, _, added, ..]
             if is_string && form.is_word("APPEND") && added.text.starts_with('-') =>
         {
-            added.content
+            added.content()
         }
         [_, value, ..] if !is_string => match &value.parts[..] {
             [Part::Reference(old), Part::Text(text, span), ..]
@@ -179,7 +179,7 @@ fn glued(call: &Call, ends_in_a_space: &dyn Fn(&str) -> bool) -> Option<Finding>
     let argument = call.argument_at(flag)?;
     let (before, after) = argument
         .text
-        .split_at((flag.start - argument.content.start) as usize);
+        .split_at((flag.start - argument.content().start) as usize);
     let edit = Edit::replace(argument.span, format!("\"{before} {after}\""));
     let fix = (argument.is_quoted() || !argument.text.contains('"'))
         .then(|| Fix::new(Safety::Safe, "put a space before it", [edit]));

@@ -55,12 +55,12 @@ fn judge(call: &Call, safety: impl Fn() -> Safety) -> Option<Finding> {
     let kept = argument.text.split("...").next()?;
     let has_whole_range = range.maximum.is_none() || kept != argument.text;
     let fix = (has_whole_range && argument.text != "${ARGN}").then(|| {
-        let maximum = argument.content.part(kept.len()..argument.text.len());
+        let maximum = argument.content().part(kept.len()..argument.text.len());
         let edit = Edit::replace(maximum, format!("...{TARGET}"));
         Fix::new(safety(), format!("write `{kept}...{TARGET}`"), [edit])
     });
     let message = format!("CMake 4 refuses policy version {}", range.policy_version());
-    let finding = Finding::new(argument.content, message).label("it must be 3.5 or later");
+    let finding = Finding::new(argument.content(), message).label("it must be 3.5 or later");
     Some(finding.reached_under(&call.guard).fix(fix))
 }
 
@@ -113,5 +113,5 @@ fn missing(build: &Build, model: &Model) -> Option<Finding> {
     let edit = Edit::insert_line_above(build.source(first.span), first.span, &line);
     let message = "CMake 4 refuses a project without `cmake_minimum_required`";
     let fix = Fix::new(Safety::Unsafe, format!("require CMake {TARGET}"), [edit]);
-    Some(Finding::new(project.command.name_span, message).fix(fix))
+    Some(Finding::new(project.command.name_span(), message).fix(fix))
 }

@@ -204,7 +204,7 @@ fn environment(arguments: &[Argument]) -> Option<Finding> {
     {
         return None;
     }
-    let edit = Edit::replace(value.content.part(first.len()..first.len() + 1), ";");
+    let edit = Edit::replace(value.content().part(first.len()..first.len() + 1), ";");
     let finding = Finding::new(
         value.span,
         format!("`{other}` is not set, but becomes part of `{name}`"),

@@ -153,7 +153,7 @@ fn foreign_reference(model: &Model, call: &Call, argument: &Argument) -> Option<
         let is_own = takes_text(call.name()) && name.contains('_') && model.variables.is_set(name);
         let span = || {
             argument
-                .content
+                .content()
                 .part(at..at + opener.len() + name.len() + closer.len())
         };
         (tail.starts_with(closer) && (is_own || is_standard()) && !text.contains('\n'))

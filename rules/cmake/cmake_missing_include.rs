@@ -46,14 +46,14 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             && model.modules_like(module).is_empty()
             && !call.guard.tests(name)
         {
-            let written = build.text(call.command.name_span);
+            let written = build.text(call.command.name_span());
             let fix = Fix::new(
                 Safety::Safe,
                 format!("include `{module}`"),
                 [include_module(build, model, call, module)],
             );
             let finding = Finding::new(
-                call.command.name_span,
+                call.command.name_span(),
                 format!("`{written}` is unknown without `include({module})`"),
             );
             findings.push(finding.reached_under(&call.guard).fix(fix));

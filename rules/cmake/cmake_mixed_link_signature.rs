@@ -66,7 +66,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             let mut others = calls.keyword.iter().take(COMPARISON_LIMIT);
             if let Some(other) = others.find(|other| call.guard.excludes(&other.guard).is_no()) {
                 let finding = Finding::new(
-                    call.command.name_span,
+                    call.command.name_span(),
                     format!("`{target}` is linked both with and without a keyword"),
                 )
                 .label("a configure error where both calls run")

@@ -158,7 +158,7 @@ fn visit_features(
         return;
     }
     if module.is_none_or(|module| module.since() < command.since()) && command.since() > minimum {
-        visit(name, command.since(), call.command.name_span);
+        visit(name, command.since(), call.command.name_span());
     }
     let arguments = &call.command.arguments;
     let Some(first) = arguments.first() else {

@@ -61,7 +61,7 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     for &(name, policy) in REMOVED_COMMANDS {
         let message = format!("CMake 4 has no `{name}` ({policy})");
         scan(name, policy, &|call| {
-            Some(Finding::new(call.command.name_span, &message))
+            Some(Finding::new(call.command.name_span(), &message))
         });
     }
     scan("exec_program", "CMP0153", &exec_program);
@@ -146,7 +146,7 @@ fn included_export(model: &Model, call: &Call) -> Option<Finding> {
 
 fn exec_program(call: &Call) -> Option<Finding> {
     let message = "`exec_program` is an error from policy version 3.28 (CMP0153)";
-    let finding = Finding::new(call.command.name_span, message).help("use `execute_process`");
+    let finding = Finding::new(call.command.name_span(), message).help("use `execute_process`");
     Some(finding.level(level_under(call, "CMP0153")))
 }
 
@@ -274,7 +274,7 @@ fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding>
         return None;
     }
     let message = format!("`project()` without `VERSION` clears `{name}` on CMake 4 (CMP0048)");
-    let finding = Finding::new(call.command.name_span, message).related(set, "set here");
+    let finding = Finding::new(call.command.name_span(), message).related(set, "set here");
     Some(finding.help("pass the version to `project()`"))
 }
 

@@ -83,7 +83,7 @@ fn judge(build: &Build, model: &Model, call: &Call, argument: &Argument) -> Opti
         Fix::new(
             safety,
             format!("use `{own}`"),
-            [Edit::replace(reference.name_span, own)],
+            [Edit::replace(reference.name_span(), own)],
         )
     });
     let message = "`CMAKE_SOURCE_DIR` is another project's folder when this one is embedded";

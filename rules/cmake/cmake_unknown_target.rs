@@ -46,7 +46,7 @@ fn single_colon(argument: &Argument) -> Option<Finding> {
         return None;
     }
     let meant = format!("{space}::{name}");
-    let fix = Fix::write(Safety::Unsafe, argument.content, meant);
+    let fix = Fix::write(Safety::Unsafe, argument.content(), meant);
     Some(
         Finding::new(
             argument.span,

@@ -151,7 +151,7 @@ fn build_type(model: &Model, word: &str) -> Option<&'static str> {
 }
 
 fn report(argument: &Argument, meant: &'static str) -> Finding {
-    let fix = Fix::write(Safety::Unsafe, argument.content, meant);
+    let fix = Fix::write(Safety::Unsafe, argument.content(), meant);
     let finding = Finding::new(
         argument.span,
         format!("CMake calls this `{meant}`, not `{}`", argument.text),

@@ -6,7 +6,7 @@ use crate::syntax::cmake::Command;
 
 /// A command's name in the case that `example` uses.
 pub fn styled(build: &Build, example: &Command, name: &str) -> String {
-    match build.text(example.name_span).contains(char::is_lowercase) {
+    match build.text(example.name_span()).contains(char::is_lowercase) {
         true => name.to_owned(),
         false => name.to_ascii_uppercase(),
     }
@@ -14,7 +14,7 @@ pub fn styled(build: &Build, example: &Command, name: &str) -> String {
 
 /// `name(arguments)` in the case and spacing that `example` uses.
 pub fn command_like(build: &Build, example: &Command, name: &str, arguments: &str) -> String {
-    let is_spaced = build.text(example.span)[example.name_span.len()..].starts_with(' ');
+    let is_spaced = build.text(example.span)[example.name_span().len()..].starts_with(' ');
     let gap = if is_spaced { " " } else { "" };
     format!("{}{gap}({arguments})", styled(build, example, name))
 }

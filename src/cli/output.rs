@@ -77,13 +77,10 @@ pub fn conclude(report: &Report, fail_on: FailOn) -> Exit {
         .filter(|file| file.status == Status::Partial)
     {
         let reason = file.reason.as_deref().unwrap_or_default();
-        note(&one_line(&format!(
-            "note: {} was read in part: {reason}",
-            file.path
-        )));
+        remark(&format!("{} was read in part: {reason}", file.path));
     }
     for line in &report.notes {
-        note(&format!("note: {}", one_line(line)));
+        remark(line);
     }
     for bug in &report.bugs {
         note(&format!("error: a bug in buildlint, {}", one_line(bug)));

@@ -1,12 +1,13 @@
 //! Whole files before and after fixing, and the diff between them.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use anyhow::Result;
 
 use super::Outcome;
+use crate::git;
 use crate::workspace::Workspace;
 
 #[derive(Clone, Debug)]
@@ -58,9 +59,7 @@ impl Change {
     /// A unified diff that names the file `path`. It has no `diff --git` line, which would make
     /// `git apply` look for the file at the repository's top and not in the current folder.
     pub fn diff(&self, path: &str) -> Result<Vec<u8>> {
-        let path = Some(Path::new(path));
-        let mut patch = git2::Patch::from_buffers(&self.before, path, &self.after, path, None)?;
-        let text = patch.to_buf()?;
+        let text = git::diff::unified(path, &self.before, &self.after)?;
         let start = memchr::memmem::find(&text, b"\n--- ").map_or(0, |at| at + 1);
         Ok(text[start..].to_vec())
     }

@@ -65,6 +65,12 @@ impl<'a> Build<'a> {
         self.source(span).slice(span)
     }
 
+    /// Where `name` first stands within `span`, unless a macro put it together.
+    pub fn place_of(&self, name: &str, span: Span) -> Option<Span> {
+        let at = self.text(span).find(name)?;
+        Some(span.part(at..at + name.len()))
+    }
+
     /// The Autoconf model, unless it is of macros that no script calls.
     pub fn configure_script(&self) -> Option<&autoconf::Model<'a>> {
         self.autoconf.as_ref().filter(|model| model.is_whole)

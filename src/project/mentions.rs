@@ -40,9 +40,9 @@ struct Words {
 #[derive(Clone, Copy, Default)]
 pub struct Count {
     /// After a `$` or `ifdef`, or between two `@`.
-    pub reads: usize,
+    pub reads: u32,
     /// Anywhere else. Each may set it.
-    pub others: usize,
+    pub others: u32,
     /// Whether a command such as `sed` looks for it between two `@`.
     pub is_edited: bool,
 }
@@ -163,8 +163,8 @@ impl Words {
             let has_default = after.starts_with(":=") || after.starts_with('=');
             count.is_edited |= before.trim_end_matches(']').ends_with('@')
                 && *edits.get_or_insert_with(|| edits_text(line));
-            count.reads += usize::from(is_read);
-            count.others += usize::from(!is_read || (has_default && before.ends_with('{')));
+            count.reads += u32::from(is_read);
+            count.others += u32::from(!is_read || (has_default && before.ends_with('{')));
             let is_telling = |part: &str| {
                 part.len() > 2 && (part.contains('_') || !part.contains(char::is_lowercase))
             };

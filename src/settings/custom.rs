@@ -91,7 +91,7 @@ impl CustomRule {
             Fact::Command => {
                 // CMake ignores the case of a command's name, so these are in lower case.
                 let calls = build.cmake.iter().flat_map(|model| &model.calls);
-                let calls = calls.map(|it| named(it.name(), it.command.name_span, &it.guard));
+                let calls = calls.map(|it| named(it.name(), it.command.name_span(), &it.guard));
                 let others = commands
                     .iter()
                     .map(|it| named(&it.name, it.span, &it.guard));

@@ -31,7 +31,7 @@ fn texts<'a>(argument: &Argument<'a>) -> impl Iterator<Item = (&'a str, Span)> {
         Part::Text(text, span) | Part::Escape(text, span) => Some((*text, *span)),
         _ => None,
     });
-    parts.chain(argument.literal().map(|text| (text, argument.content)))
+    parts.chain(argument.literal().map(|text| (text, argument.content())))
 }
 
 /// Whether the command may add to text that opened a brace earlier.
@@ -50,7 +50,7 @@ fn unclosed(argument: &Argument) -> Option<Finding> {
     };
     let text = argument
         .text
-        .get((span.start - argument.content.start) as usize..)?;
+        .get((span.start - argument.content().start) as usize..)?;
     let name_start = text.find('{')? + 1;
     let end = name_start + leading_name(&text[name_start..]).len();
     let wrong = usize::from(text[end..].starts_with([')', ']']));

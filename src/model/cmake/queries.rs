@@ -20,7 +20,7 @@ pub fn for_each_read<'a>(command: &Command<'a>, visit: &mut impl FnMut(&'a str, 
         is_pattern = argument.is_word("MATCHES");
         argument.for_each_reference(&mut |reference| {
             if let Some(name) = reference.variable() {
-                visit(name, reference.name_span);
+                visit(name, reference.name_span());
             }
         });
     }
@@ -46,7 +46,7 @@ pub fn assigned_argument(command: &Command) -> Option<usize> {
 /// The variable that a command plainly assigns, if its name is spelled out, and the name's place.
 pub fn assigned_name<'a>(command: &Command<'a>) -> Option<(&'a str, Span)> {
     let argument = command.arguments.get(assigned_argument(command)?)?;
-    Some((argument.literal()?, argument.content))
+    Some((argument.literal()?, argument.content()))
 }
 
 impl Package<'_> {

@@ -71,7 +71,7 @@ impl<'m> LooseNames<'m> {
             if is_name(name) && is_own(name) && !script.is_assigned(name) {
                 let written = readings
                     .iter()
-                    .filter_map(|it| name_in(build, it.span, name));
+                    .filter_map(|it| build.place_of(name, it.span));
                 names.unset.insert(name, written.collect());
             }
         }
@@ -80,7 +80,7 @@ impl<'m> LooseNames<'m> {
             let name = assignment.name.as_str();
             names.set.push(name);
             if is_own(name) && !run.reads.contains_key(name) {
-                let written = name_in(build, assignment.name_span, name);
+                let written = build.place_of(name, assignment.name_span);
                 names.unread.entry(name).or_default().extend(written);
             }
         }
@@ -170,7 +170,7 @@ impl<'m> LooseNames<'m> {
         });
         self.unread.retain(|name, places| {
             let count = project.word_count(name);
-            count.reads == 0 && count.others == places.len() && !may_be_hidden(name)
+            count.reads == 0 && count.others as usize == places.len() && !may_be_hidden(name)
         });
     }
 
@@ -267,10 +267,4 @@ impl<'m> LooseNames<'m> {
             loose.meant = partner.or_else(|| shorter.next().map(|(&name, _)| name));
         }
     }
-}
-
-/// Where `name` stands within `span`, unless a macro put it together.
-fn name_in(build: &Build, span: Span, name: &str) -> Option<Span> {
-    let at = build.text(span).find(name)?;
-    Some(span.part(at..at + name.len()))
 }

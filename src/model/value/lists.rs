@@ -101,26 +101,30 @@ impl Value {
     }
 
     fn edge(&self, is_start: bool, separators: Separators) -> Edge {
-        let ends = self.ends()[usize::from(!is_start)];
+        let kinds = if is_start {
+            self.ends().start()
+        } else {
+            self.ends().end()
+        };
         let parting = match separators {
             Separators::Blanks => Ends::BLANK,
             Separators::Semicolons => Ends::SEMICOLON,
             Separators::Both => Ends::BLANK | Ends::SEMICOLON,
             Separators::None => 0,
         };
-        match ends.0 & !parting {
+        match kinds & !parting {
             0 => Edge::Separator,
             Ends::NOTHING => Edge::SeparatorOrEmpty,
             _ => Edge::Word,
         }
     }
 
-    fn ends(&self) -> [Ends; 2] {
+    fn ends(&self) -> Ends {
         self.0.as_ref().map_or(Ends::EMPTY, |node| node.ends)
     }
 }
 
-/// The kinds of byte that the alternatives of a value have at one end, as a set of bits.
+/// The kinds of byte that the alternatives of a value start and end with, as two sets of bits.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ends(u8);
 
@@ -130,42 +134,53 @@ impl Ends {
     const SEMICOLON: u8 = 4;
     const OTHER: u8 = 8;
 
-    /// These pairs are for the start and the end.
-    pub(super) const EMPTY: [Self; 2] = [Self(Self::NOTHING); 2];
+    pub(super) const EMPTY: Self = Self::new(Self::NOTHING, Self::NOTHING);
+
+    const fn new(start: u8, end: u8) -> Self {
+        Self(start | end << 4)
+    }
+
+    fn start(self) -> u8 {
+        self.0 & 0xf
+    }
+
+    fn end(self) -> u8 {
+        self.0 >> 4
+    }
 
     #[inline]
-    pub(super) fn of_piece(piece: &Piece) -> [Self; 2] {
+    pub(super) fn of_piece(piece: &Piece) -> Self {
         let of_byte = |byte: Option<&u8>| match byte {
-            _ if piece.kind == PieceKind::Unknown => Self(Self::OTHER),
-            Some(b';') => Self(Self::SEMICOLON),
-            Some(byte) if byte.is_ascii_whitespace() => Self(Self::BLANK),
-            _ => Self(Self::OTHER),
+            _ if piece.kind == PieceKind::Unknown => Self::OTHER,
+            Some(b';') => Self::SEMICOLON,
+            Some(byte) if byte.is_ascii_whitespace() => Self::BLANK,
+            _ => Self::OTHER,
         };
         let bytes = piece.text.as_bytes();
-        [of_byte(bytes.first()), of_byte(bytes.last())]
+        Self::new(of_byte(bytes.first()), of_byte(bytes.last()))
     }
 
-    pub(super) fn of_sequence(parts: &[Value]) -> [Self; 2] {
-        [
-            Self::of_row(parts.iter().map(|part| part.ends()[0])),
-            Self::of_row(parts.iter().rev().map(|part| part.ends()[1])),
-        ]
+    pub(super) fn of_sequence(parts: &[Value]) -> Self {
+        Self::new(
+            Self::of_row(parts.iter().map(|part| part.ends().start())),
+            Self::of_row(parts.iter().rev().map(|part| part.ends().end())),
+        )
     }
 
-    pub(super) fn of_choice(then: &Value, otherwise: &Value) -> [Self; 2] {
-        [0, 1].map(|end| Self(then.ends()[end].0 | otherwise.ends()[end].0))
+    pub(super) fn of_choice(then: &Value, otherwise: &Value) -> Self {
+        Self(then.ends().0 | otherwise.ends().0)
     }
 
     /// A part that may be empty lets the next one show.
-    fn of_row(inwards: impl Iterator<Item = Self>) -> Self {
+    fn of_row(inwards: impl Iterator<Item = u8>) -> u8 {
         let mut seen = 0;
-        for ends in inwards {
-            seen |= ends.0;
-            if ends.0 & Self::NOTHING == 0 {
-                return Self(seen & !Self::NOTHING);
+        for kinds in inwards {
+            seen |= kinds;
+            if kinds & Self::NOTHING == 0 {
+                return seen & !Self::NOTHING;
             }
         }
-        Self(seen)
+        seen
     }
 }
 

@@ -17,20 +17,22 @@ use crate::source::Span;
 use crate::text;
 
 /// A value heavier than this becomes unknown. A piece weighs 1, and 1 more for each 32 bytes.
-const WEIGHT_LIMIT: u32 = 20_000;
+const WEIGHT_LIMIT: u16 = 20_000;
 const DEPTH_LIMIT: u16 = 400;
 
 /// Everything that a variable or argument may hold. Cheap to clone; the default is empty.
 #[derive(Clone, Debug, Default)]
 pub struct Value(Option<Rc<Node>>);
 
+/// With its reference counts it just fills a cache line. The sums stop at their largest value,
+/// which lies past every bound that they are held against.
 #[derive(Debug)]
 struct Node {
     kind: Kind,
-    weight: u32,
-    variety: u32,
+    weight: u16,
+    variety: u8,
     depth: u16,
-    ends: [lists::Ends; 2],
+    ends: lists::Ends,
     /// Whether a known piece of some alternative holds a semicolon.
     is_list: bool,
     /// Whether some alternative has an unknown piece.
@@ -132,7 +134,7 @@ impl Value {
         let sides = [then, otherwise];
         let mut node = Node::around(&sides);
         let [then, otherwise] = sides;
-        node.variety = then.variety().saturating_add(otherwise.variety());
+        node.variety = u8::try_from(then.variety() + otherwise.variety()).unwrap_or(u8::MAX);
         node.ends = lists::Ends::of_choice(&then, &otherwise);
         node.kind = Kind::Choice {
             guard: guard.clone(),
@@ -179,12 +181,12 @@ impl Value {
 
     /// Roughly the cost of expanding it, for budgets of work.
     pub fn weight(&self) -> u32 {
-        self.0.as_ref().map_or(0, |node| node.weight)
+        self.0.as_ref().map_or(0, |node| node.weight.into())
     }
 
-    /// At most this many alternatives, known without listing them.
+    /// At most this many alternatives, known without listing them. The count stops at 255.
     pub fn variety(&self) -> u32 {
-        self.0.as_ref().map_or(1, |node| node.variety)
+        self.0.as_ref().map_or(1, |node| node.variety.into())
     }
 
     /// Whether a known piece of some alternative holds a semicolon.
@@ -281,7 +283,7 @@ impl From<Piece> for Value {
         }
         let has_unknown = piece.kind == PieceKind::Unknown;
         Self(Some(Rc::new(Node {
-            weight: 1 + (piece.text.len() / 32) as u32,
+            weight: u16::try_from(1 + piece.text.len() / 32).unwrap_or(u16::MAX),
             variety: 1,
             depth: 1,
             ends: lists::Ends::of_piece(&piece),

@@ -78,7 +78,7 @@ fn additions_inside_the_branch_that_set_a_value_do_not_copy_it() {
 #[test]
 fn a_value_that_doubles_becomes_unknown() {
     let doubled = (0..60).fold(text("x "), |value, _| Value::join([value.clone(), value]));
-    assert!(doubled.weight() <= WEIGHT_LIMIT);
+    assert!(doubled.weight() <= WEIGHT_LIMIT.into());
     assert_eq!(doubled.text(&Guard::default()), None);
 }
 
@@ -104,4 +104,17 @@ fn changing_pieces_shares_what_stays_the_same() {
     assert!(value.map_pieces(&mut |_| None).is(&value));
     let changed = value.map_pieces(&mut |piece| (piece.text == "c").then(Value::default));
     assert!(changed.is(&kept));
+}
+
+#[test]
+fn sums_that_outgrow_their_fields_stay_large() {
+    let span = Span::new(FileId(0), 0..0);
+    let (guard, _) = Guard::default().split(Condition::opaque("test", span), span);
+    let either = Value::choice(&guard, Value::computed("a", span), Value::default());
+    let many = Value::join(vec![either; 40]);
+    assert_eq!(many.variety(), 255);
+    assert_eq!(Value::choice(&guard, many, Value::default()).variety(), 255);
+    let long = Value::computed(&"a".repeat(3 << 20), span);
+    assert_eq!(long.weight(), 65_535);
+    assert_eq!(size_of::<super::Node>(), 48);
 }

@@ -36,7 +36,6 @@ pub struct Script<'a> {
 pub struct Command<'a> {
     /// In lower case, because command names ignore case.
     pub name: CompactString,
-    pub name_span: Span,
     /// Its place among the script's commands.
     pub index: u32,
     /// From the name to the closing parenthesis.
@@ -70,8 +69,6 @@ pub struct Argument<'a> {
     pub text: &'a str,
     /// With quotes or brackets.
     pub span: Span,
-    /// Where `text` lies.
-    pub content: Span,
     /// Empty when `text` holds no reference, escape or placeholder.
     pub parts: Box<[Part<'a>]>,
 }
@@ -85,6 +82,10 @@ pub enum Quoting {
 }
 
 impl<'a> Command<'a> {
+    pub fn name_span(&self) -> Span {
+        self.span.part(0..self.name.len())
+    }
+
     /// The argument that holds `span`.
     pub fn argument_at(&self, span: Span) -> Option<&Argument<'a>> {
         let index = self.arguments.partition_point(|it| it.span.end < span.end);
@@ -95,6 +96,12 @@ impl<'a> Command<'a> {
 }
 
 impl<'a> Argument<'a> {
+    /// Where `text` lies. An opening bracket is as long as its partner, or takes a line feed too.
+    pub fn content(&self) -> Span {
+        let end = self.span.len() - (self.span.len() - self.text.len()) / 2;
+        self.span.part(end - self.text.len()..end)
+    }
+
     pub fn is_quoted(&self) -> bool {
         self.quoting != Quoting::Unquoted
     }

@@ -159,14 +159,13 @@ impl<'a> Parser<'a> {
         }
         self.at += 1;
         self.read_arguments()?;
-        let mut lower = CompactString::new(&self.source.text()[name.clone()]);
+        let mut lower = CompactString::new(&self.source.text()[name]);
         if lower.bytes().any(|byte| byte.is_ascii_uppercase()) {
             lower.make_ascii_lowercase();
         }
         self.script.commands.push(Command {
             name: lower,
             index: self.script.commands.len() as u32,
-            name_span: self.source.span(name),
             span: self.source.span(start..self.at),
             arguments: self.arguments.drain(..).collect(),
             role: Role::Plain,
@@ -230,7 +229,6 @@ impl<'a> Parser<'a> {
             quoting,
             text,
             span: self.source.span(start..self.at),
-            content,
             parts: parts.map_err(|_| Failure::TooDeep)?,
         });
         Ok(())

@@ -22,7 +22,6 @@ pub enum Part<'a> {
 pub struct Reference<'a> {
     pub store: Store,
     pub name: Name<'a>,
-    pub name_span: Span,
     /// From `$` to `}`.
     pub span: Span,
 }
@@ -40,7 +39,22 @@ pub enum Name<'a> {
     Computed(Box<[Part<'a>]>),
 }
 
+impl Store {
+    fn opener(self) -> &'static str {
+        match self {
+            Self::Variable => "${",
+            Self::Environment => "$ENV{",
+            Self::Cache => "$CACHE{",
+        }
+    }
+}
+
 impl<'a> Reference<'a> {
+    pub fn name_span(&self) -> Span {
+        self.span
+            .part(self.store.opener().len()..self.span.len() - 1)
+    }
+
     /// The name, if it is spelled out and is not an environment variable's.
     pub fn variable(&self) -> Option<&'a str> {
         match self.name {
@@ -143,21 +157,16 @@ impl<'a> Splitter<'_, 'a> {
     }
 
     fn reference(&mut self, depth: usize) -> Result<Option<Part<'a>>, TooDeep> {
-        const OPENERS: [(&str, Store); 3] = [
-            ("${", Store::Variable),
-            ("$ENV{", Store::Environment),
-            ("$CACHE{", Store::Cache),
-        ];
         let start = self.at;
         let rest = &self.text[start..];
-        let Some(&(opener, store)) = OPENERS.iter().find(|(opener, _)| rest.starts_with(opener))
-        else {
+        let stores = [Store::Variable, Store::Environment, Store::Cache];
+        let Some(store) = stores.into_iter().find(|it| rest.starts_with(it.opener())) else {
             return Ok(None);
         };
         if depth >= NESTING_LIMIT {
             return Err(TooDeep);
         }
-        self.at += opener.len();
+        self.at += store.opener().len();
         let name_start = self.at;
         let inner = self.parts(depth + 1)?;
         if self.at == self.text.len() {
@@ -168,10 +177,10 @@ impl<'a> Splitter<'_, 'a> {
         Ok(Some(Part::Reference(Reference {
             store,
             name: match inner.is_empty() {
-                true => Name::Plain(&self.text[name_range.clone()]),
+                true => Name::Plain(&self.text[name_range]),
                 false => Name::Computed(inner),
             },
-            name_span: self.span.part(name_range),
+
             span: self.span.part(start..self.at),
         })))
     }

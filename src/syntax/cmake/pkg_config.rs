@@ -39,7 +39,6 @@ pub(super) fn parse(source: &Source) -> Script<'_> {
             quoting: Quoting::Quoted,
             text,
             span: content,
-            content,
             parts: parts::split(text, content, true, &mut Vec::new()).unwrap_or_default(),
         };
         let name = name.trim();

@@ -182,7 +182,7 @@ fn agrees_with_tree_sitter() {
         assert_eq!(script.problems, []);
         let mut words = Vec::new();
         for command in &script.commands {
-            words.push(source.slice(command.name_span));
+            words.push(source.slice(command.name_span()));
             let written = command.arguments.iter().map(|word| source.slice(word.span));
             words.extend(written.filter(|word| !matches!(*word, "(" | ")")));
         }

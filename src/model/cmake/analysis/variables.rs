@@ -75,7 +75,7 @@ fn for_each_certain_read<'a>(command: &'a Command<'a>, visit: &mut impl FnMut(&'
     for argument in &command.arguments {
         argument.for_each_reference(&mut |reference| {
             if let Some(name) = reference.variable() {
-                visit(name, reference.name_span);
+                visit(name, reference.name_span());
             }
         });
         for part in &argument.parts {

@@ -18,7 +18,7 @@ pub(super) const LIGHT_WEIGHT: u32 = 64;
 impl<'a> Evaluator<'a> {
     pub(super) fn expand(&mut self, argument: &Argument) -> Value {
         match argument.literal() {
-            Some(text) => Value::written(text, argument.content),
+            Some(text) => Value::written(text, argument.content()),
             None => self.expand_parts(&argument.parts),
         }
     }
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
                 let name = self.expand_parts(parts);
                 let Some(text) = name.text(&self.guard) else {
                     let source = self.project.source_of(reference.span);
-                    let written = source.slice(reference.name_span);
+                    let written = source.slice(reference.name_span());
                     return self.derived(written, &name, reference.span);
                 };
                 computed = text;
