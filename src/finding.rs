@@ -182,8 +182,8 @@ impl Fix {
 
     /// A fix that searches or edits the whole build, unless the rule has many `earlier` findings.
     /// Time and output would else grow with the square of the input.
-    pub fn wide(earlier: &[Finding], make: impl FnOnce() -> Option<Self>) -> Option<Self> {
-        (earlier.len() < WIDE_FIX_LIMIT).then(make)?
+    pub fn wide(earlier: usize, make: impl FnOnce() -> Option<Self>) -> Option<Self> {
+        (earlier < WIDE_FIX_LIMIT).then(make)?
     }
 }
 

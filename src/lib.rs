@@ -6,6 +6,7 @@ mod baseline;
 mod cli;
 mod engine;
 mod finding;
+mod findings;
 mod fix;
 #[cfg(any(fuzzing, test))]
 pub mod fuzzing;

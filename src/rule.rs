@@ -1,6 +1,7 @@
 //! What a rule is.
 
-use crate::finding::{Finding, Level};
+use crate::finding::Level;
+use crate::findings::Findings;
 use crate::model::Build;
 use crate::project::Dialect;
 
@@ -12,7 +13,7 @@ pub struct Rule {
     pub dialects: &'static [Dialect],
     /// Markdown: the id as its title, then a summary of one paragraph.
     pub manual: &'static str,
-    pub check: fn(&Build, &mut Vec<Finding>),
+    pub check: fn(&Build, &mut Findings),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

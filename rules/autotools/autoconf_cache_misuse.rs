@@ -11,14 +11,14 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };
     for invocation in &model.run.invocations {
         let call = &invocation.call;
         if call.role() == Role::Cache {
-            findings.extend(uncached_name(build, model, call, findings));
+            findings.extend(uncached_name(build, model, call, findings.count()));
         }
         if !call.name.starts_with("AC_DEFINE") {
             continue;
@@ -60,12 +60,7 @@ fn is_cached(build: &Build, call: &Call) -> bool {
     })
 }
 
-fn uncached_name(
-    build: &Build,
-    model: &Model,
-    call: &Call,
-    earlier: &[Finding],
-) -> Option<Finding> {
+fn uncached_name(build: &Build, model: &Model, call: &Call, earlier: usize) -> Option<Finding> {
     let name = call
         .variable(name_index(call))
         .filter(|name| !name.contains("_cv_"))?;

@@ -65,7 +65,7 @@ const REQUIREMENTS: [Requirement; 2] = [
 /// Each use is held against all of the script's fatal tests, so only this many are.
 const ATTEMPT_LIMIT: usize = 200;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if let Some(model) = build.configure_script() {
         findings.extend(
             REQUIREMENTS

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 /// Programs whose arguments hold regular expressions. To `tr`, a range needs no brackets.
 const MATCHERS: [&str; 6] = ["sed", "grep", "egrep", "expr", "awk", "gawk"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };
@@ -77,7 +77,7 @@ fn lost_test(build: &Build, model: &Model, simple: &Simple) -> Option<Finding> {
     )
 }
 
-fn lost_sets(build: &Build, word: &Word, findings: &mut Vec<Finding>) {
+fn lost_sets(build: &Build, word: &Word, findings: &mut Findings) {
     for (index, part) in word.parts.iter().enumerate() {
         let before = index.checked_sub(1).and_then(|at| word.parts[at].literal());
         if let Some(set) = part.literal().filter(|text| is_set(text))

@@ -26,7 +26,7 @@ const COMPILING: [&str; 4] = [
     "AC_CHECK_SIZEOF",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if let Some(model) = build.configure_script() {
         findings.extend(late_extensions(model));
         after_output(model, findings);
@@ -65,7 +65,7 @@ fn late_extensions(model: &Model) -> Option<Finding> {
     })
 }
 
-fn after_output(model: &Model, findings: &mut Vec<Finding>) {
+fn after_output(model: &Model, findings: &mut Findings) {
     let invocations = &model.run.invocations;
     let Some(at) = invocations
         .iter()

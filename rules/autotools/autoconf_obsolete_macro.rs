@@ -24,7 +24,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     toml::from_str(include_str!("obsolete_macros.toml")).expect("the table is valid")
 });
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };

@@ -23,7 +23,7 @@ const REMOVED: [(&str, &str); 3] = [
     ("AM_WITH_REGEX", "the choice of the rx library"),
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };

@@ -31,7 +31,7 @@ const FOLDERS: [&str; 16] = [
     "sysconfdir",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for call in build.autoconf.iter().flat_map(|model| &model.calls) {
         let Some(span) = call.split else {
             continue;

@@ -27,7 +27,7 @@ const HOOKS: [&str; 9] = [
     "AM",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(script) = build.configure_script() else {
         return;
     };

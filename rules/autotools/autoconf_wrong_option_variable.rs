@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashSet;
 
 use crate::model::autoconf::{Model, OptionKind, Role, Slot, Switch};
@@ -26,7 +28,7 @@ const STANDARD: [&str; 9] = [
     "with_x",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };
@@ -68,18 +70,19 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn value_of_other_kind(
-    build: &Build,
-    model: &Model,
-    kind: OptionKind,
-    findings: &mut Vec<Finding>,
-) {
+fn value_of_other_kind(build: &Build, model: &Model, kind: OptionKind, findings: &mut Findings) {
     let (wrong, right) = (kind.value_variable(), kind.other().value_variable());
     let own_macro = if kind == OptionKind::With {
         "AC_ARG_WITH"
     } else {
         "AC_ARG_ENABLE"
     };
+    let assignments = build
+        .facts
+        .assignments
+        .iter()
+        .filter(|each| each.name == wrong);
+    let assigned = BTreeSet::from_iter(assignments.map(|each| each.statement));
     for reading in model.readings(wrong) {
         let chain = model.chain(reading.invocation).map(|(_, each)| &each.call);
         let options: Vec<_> = chain.filter(|call| call.role() == Role::Option).collect();
@@ -89,8 +92,11 @@ fn value_of_other_kind(
         else {
             continue;
         };
-        let mut assignments = build.facts.assignments.iter();
-        if !assignments.any(|each| each.name == wrong && call.span.contains(each.statement)) {
+        if assigned
+            .range(call.span.before()..call.span.after())
+            .next()
+            .is_none()
+        {
             findings.push(
                 Finding::new(
                     reading.span,

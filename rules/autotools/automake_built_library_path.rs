@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 /// The libraries that one `Makefile.am` builds: their paths in the project, and their names there.
 type Libraries = FxHashMap<String, String>;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let own: Vec<_> = build.makefiles.iter().map(libraries).collect();
     let built: FxHashSet<_> = own.iter().flat_map(Libraries::keys).collect();
     for (model, own) in build

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 const MEMORY: usize = 8;
 const COMPILED: [&str; 6] = [".c", ".cc", ".cpp", ".cxx", ".f", ".f90"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build
         .makefiles
         .iter()

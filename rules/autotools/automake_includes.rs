@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| model.is_automake()) {
         let Some(first) = model.assignments_to("INCLUDES").next() else {
             continue;

@@ -22,7 +22,7 @@ const COMPILERS: [(&str, &str); 3] = [
     ("AM_PROG_AS", "am__fastdepCCAS"),
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = build.configure_script() else {
         return;
     };

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let makefiles = build.makefiles.iter();
     for model in makefiles.filter(|it| it.is_automake() && it.is_top && !it.is_open) {
         let products =

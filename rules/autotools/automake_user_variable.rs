@@ -26,7 +26,7 @@ const USER_VARIABLES: &[&str] = &[
     "YFLAGS",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| model.is_automake()) {
         for name in USER_VARIABLES {
             let all: Vec<_> = model

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 /// Folders whose files say something about the machine that will run the program.
 const SYSTEM_FOLDERS: [&str; 3] = ["/dev/", "/proc/", "/sys/"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = build.configure_script() else {
         return;
     };

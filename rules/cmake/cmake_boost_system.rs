@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 const REMOVED_IN: Version = Version::new(1, 89);
 const HEADER_ONLY_SINCE: Version = Version::new(1, 69);
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let packages = model
         .packages
@@ -25,7 +25,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let asked = package.components.iter().filter(|word| word.is("system"));
         for word in asked.filter(|word| word.guard.can_run_with(Tool::Boost, REMOVED_IN).is_yes()) {
             let Some(span) = word.span() else { continue };
-            let fix = Fix::wide(findings, || {
+            let fix = Fix::wide(findings.count(), || {
                 fix(build, model, package, word.written_span()?)
             });
             let finding = Finding::new(span, "Boost 1.89 has no `system` component")
@@ -45,12 +45,13 @@ fn fix(build: &Build, model: &Model, package: &Package, span: Span) -> Option<Fi
         with_lone_keyword(package, written),
     )];
     for command in model.commands() {
-        let arguments = &command.arguments;
-        for argument in arguments.iter().filter(|it| it.text == "Boost::system") {
-            // Any other Boost target brings the headers too.
-            let has_other = arguments
-                .iter()
-                .any(|it| it.text.starts_with("Boost::") && it.text != argument.text);
+        let targets = command
+            .arguments
+            .iter()
+            .filter(|it| it.text.starts_with("Boost::"));
+        // Any other Boost target brings the headers too.
+        let has_other = targets.clone().any(|it| it.text != "Boost::system");
+        for argument in targets.filter(|it| it.text == "Boost::system") {
             edits.push(match has_other {
                 true => Edit::remove(build.source(argument.span), argument.span),
                 false => Edit::replace(argument.content(), "Boost::boost"),

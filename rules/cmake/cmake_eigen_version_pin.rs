@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 /// Eigen 5 no longer sets these.
 const OLD_RESULTS: &[&str] = &["EIGEN3_FOUND", "EIGEN3_INCLUDE_DIR", "EIGEN3_INCLUDE_DIRS"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let searches = || {
         model

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for call in uses(model).filter(|call| runs_on_cmake_4(call)) {
         let message = "`FetchContent_Populate` with only a name is an error from policy version 3.30 (CMP0169)";

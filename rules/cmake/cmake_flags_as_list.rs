@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 
 const PROBE_FLAGS: &str = "CMAKE_REQUIRED_FLAGS";
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let joins = LazyCell::new(|| last_joins(model));
     let spaced = LazyCell::new(|| ending_in_a_space(build));

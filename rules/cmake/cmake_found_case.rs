@@ -33,7 +33,7 @@ const EXACT_PACKAGES: &[&str] = &[
     "spdlog",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let mut by_result = FxHashMap::<String, Vec<&Package>>::default();
     let mut seen = FxHashSet::default();

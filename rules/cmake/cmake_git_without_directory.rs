@@ -26,7 +26,7 @@ const LOCAL_COMMANDS: &[&str] = &[
     "tag",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     // A script runs in the folder that its caller chose.
     let is_configuring = |call: &&Call| call.context.directory.is_some();

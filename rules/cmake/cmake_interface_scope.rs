@@ -13,10 +13,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-/// A name with more definitions than this is taken to have one of another kind.
-const DEFINITION_LIMIT: usize = 16;
-
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let takes_scopes = |name: &str| is_target_command(name) && name != "target_sources";
     let calls = Vec::from_iter(model.calls_where(takes_scopes));
@@ -36,10 +33,9 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 /// What the target is, if it is not built in any build that gets to the call.
 fn interface_kind(model: &Model, call: &Call) -> Option<&'static str> {
     let name = call.text(0)?;
-    let all = model.targets_named(name).take(DEFINITION_LIMIT + 1);
-    let targets = Vec::from_iter(all.filter(|it| !call.guard.decides(&it.name.guard).is_no()));
-    let are_all =
-        |kind| targets.len() <= DEFINITION_LIMIT && targets.iter().all(|it| it.kind == kind);
+    let mut targets = model.few_targets_named(name)?;
+    targets.retain(|it| !call.guard.decides(&it.name.guard).is_no());
+    let are_all = |kind| targets.iter().all(|it| it.kind == kind);
     if targets.is_empty() && !name.contains("::") {
         None
     } else if are_all(TargetKind::Imported) {

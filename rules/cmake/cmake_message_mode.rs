@@ -16,7 +16,7 @@ const FATAL_MODES: [&str; 2] = ["FATAL_ERROR", "SEND_ERROR"];
 /// One complaint may be spread over this many messages.
 const MESSAGE_RUN: isize = 10;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let messages = model.commands().filter(|command| command.name == "message");
     let found = messages.filter_map(|command| judge(model, command));

@@ -1,5 +1,5 @@
 use super::edits::command_like;
-use super::versions::{runs_on_cmake_4, survives};
+use super::versions::{first_breaking_version, runs_on_cmake_4};
 use crate::model::cmake::{Call, Model, VersionRange};
 use crate::model::logic::Version;
 use crate::rules::prelude::*;
@@ -32,7 +32,7 @@ const SENSITIVE_WORDS: &[&str] = &[
     "OLD",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     if model.variables.is_set("CMAKE_POLICY_VERSION_MINIMUM") {
         return;
@@ -73,7 +73,7 @@ fn safety(build: &Build, model: &Model) -> Safety {
             && model.opaque_calls.is_empty()
             && model.packages.is_empty()
             && !arguments.any(|argument| is_sensitive(argument.text))
-            && survives(build, model, TARGET),
+            && first_breaking_version(build, model).is_none_or(|it| it > TARGET),
     )
 }
 

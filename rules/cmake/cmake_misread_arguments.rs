@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 const CACHE_TYPES: &[&str] = &["BOOL", "STRING", "PATH", "FILEPATH", "INTERNAL"];
 const SCOPES: &[&str] = &["PUBLIC", "PRIVATE", "INTERFACE"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for call in model.first_calls().filter(|call| !call.is_project_routine) {
         let arguments = &call.command.arguments[..];

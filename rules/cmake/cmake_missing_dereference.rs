@@ -26,7 +26,7 @@ const RESULT_SUFFIXES: &[&str] = &[
     "_LIBRARY_DIRS",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let expanded_twice = LazyCell::new(|| expanded_twice(model));
     for call in model.first_calls().filter(|call| !call.is_project_routine) {

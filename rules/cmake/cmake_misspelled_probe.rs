@@ -20,7 +20,7 @@ const PROBES: &[&str] = &[
     "check_include_files",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     findings.extend(
         PROBES

@@ -33,7 +33,7 @@ struct Calls<'m, 'a> {
     has_unclear: bool,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let mut by_target = BTreeMap::<&str, Calls>::new();
     let mut runs = FxHashMap::<Span, usize>::default();
@@ -61,7 +61,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             .iter()
             .all(is_own)
             .then(|| fix(model, target, calls));
-        let first = findings.len();
+        let first = findings.count();
         for call in &calls.plain {
             let mut others = calls.keyword.iter().take(COMPARISON_LIMIT);
             if let Some(other) = others.find(|other| call.guard.excludes(&other.guard).is_no()) {
@@ -71,7 +71,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
                 )
                 .label("a configure error where both calls run")
                 .related(other.span(), "with a keyword here");
-                let fix = Fix::wide(&findings[first..], || fix.clone());
+                let fix = Fix::wide(findings.count() - first, || fix.clone());
                 findings.push(finding.reached_under(&call.guard).fix(fix));
             }
         }

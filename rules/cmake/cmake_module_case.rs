@@ -20,7 +20,7 @@ const CONFIG_PACKAGES: &[&str] = &[
     "zlib",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for include in model
         .includes
@@ -41,7 +41,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         }));
     }
     for package in &model.packages {
-        findings.extend(judge_package(build, model, package, findings));
+        findings.extend(judge_package(build, model, package, findings.count()));
     }
 }
 
@@ -68,7 +68,7 @@ fn judge_package(
     build: &Build,
     model: &Model,
     package: &Package,
-    earlier: &[Finding],
+    earlier: usize,
 ) -> Option<Finding> {
     let name = package.name.as_str();
     if package.is_config_only || package.module.is_some() {

@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
 
 const PATH: &str = "CMAKE_MODULE_PATH";
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let is_saved = std::cell::LazyCell::new(|| {
         let mut others = model

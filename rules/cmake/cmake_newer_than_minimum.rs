@@ -1,7 +1,7 @@
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
-use super::versions::{minimum_below, survives};
+use super::versions::{first_breaking_version, minimum_below};
 use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
 use crate::model::cmake::{
     BINARY_OPERATORS, Call, Model, Package, Stated, VersionRange, for_each_read, is_condition,
@@ -42,7 +42,7 @@ struct Use<'m, 'a> {
     call: &'m Call<'a>,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let mut uses = uses(model);
     let mut needs = BTreeMap::<Span, Version>::new();
@@ -50,9 +50,10 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let need = needs.entry(used.minimum.span).or_default();
         *need = used.since.max(*need);
     }
+    let breaking = LazyCell::new(|| first_breaking_version(build, model));
     let fixes = needs
         .into_iter()
-        .map(|(span, need)| (span, fix(build, model, span, need)));
+        .map(|(span, need)| (span, fix(build, span, need, || *breaking)));
     let fixes = BTreeMap::from_iter(fixes);
     uses.sort_by(|one, two| (&one.feature, one.span).cmp(&(&two.feature, two.span)));
     uses.dedup_by_key(|used| used.span);
@@ -197,11 +198,18 @@ fn visit_features(
 }
 
 /// Raises the minimum, unless the policy version would rise with it past something in use.
-fn fix(build: &Build, model: &Model, minimum: Span, need: Version) -> Option<Fix> {
+fn fix(
+    build: &Build,
+    minimum: Span,
+    need: Version,
+    breaking: impl Fn() -> Option<Version>,
+) -> Option<Fix> {
     let range = VersionRange::parse(build.text(minimum))?;
     let text = match range.maximum.filter(|maximum| *maximum > need) {
         Some(maximum) => format!("{need}...{maximum}"),
-        None => survives(build, model, need).then(|| need.to_string())?,
+        None => breaking()
+            .is_none_or(|it| it > need)
+            .then(|| need.to_string())?,
     };
     Some(Fix::new(
         Safety::Unsafe,

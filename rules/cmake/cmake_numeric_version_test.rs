@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 
 const OPERATORS: &[&str] = &["LESS", "GREATER", "EQUAL", "LESS_EQUAL", "GREATER_EQUAL"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let conditions = model.commands().filter(|command| is_condition(command));
     for test in conditions.flat_map(|command| command.arguments.windows(3)) {

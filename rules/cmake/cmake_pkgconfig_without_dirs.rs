@@ -1,4 +1,6 @@
-use rustc_hash::FxHashMap;
+use std::cell::LazyCell;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::cmake::for_each_read;
 use crate::model::logic::Version;
@@ -23,11 +25,13 @@ const LOCATIONS: &[&str] = &[
     "STATIC_LDFLAGS",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let searches = model
         .calls_to("pkg_check_modules")
         .chain(model.calls_to("pkg_search_module"));
+    let packages = model.packages.iter().map(|it| it.name.to_ascii_lowercase());
+    let packages = LazyCell::new(|| FxHashSet::from_iter(packages));
     let mut bare_names = FxHashMap::default();
     for search in searches {
         let Some(prefix) = search.text(0) else {
@@ -39,10 +43,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         };
         let libraries = format!("{prefix}_LIBRARIES");
         let is_found_otherwise = model.names().get(&libraries).may_be_set
-            || model
-                .packages
-                .iter()
-                .any(|it| it.name.eq_ignore_ascii_case(prefix));
+            || packages.contains(prefix.to_ascii_lowercase().as_str());
         if !is_found_otherwise && !LOCATIONS.iter().any(is_read) {
             bare_names.insert(libraries, (prefix, search.span()));
         }

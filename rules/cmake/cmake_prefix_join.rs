@@ -33,7 +33,7 @@ struct Join<'a> {
     is_relocatable: bool,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let fields = model.scripts.iter().flat_map(|(_, script)| &script.fields);
     for join in fields.flat_map(|field| joins(&field.value)) {

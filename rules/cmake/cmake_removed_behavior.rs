@@ -39,7 +39,7 @@ pub struct Use<'m, 'a> {
     finding: Finding,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let uses = uses(build, model).into_iter();
     let reached = uses.filter(|used| runs_on_cmake_4(used.call));
@@ -65,9 +65,6 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
         });
     }
     scan("exec_program", "CMP0153", &exec_program);
-    scan("project", "CMP0048", &|call| {
-        cleared_version(build, model, call)
-    });
     let makeable = LazyCell::new(|| makeable_names(model));
     scan("add_dependencies", "CMP0046", &|call| {
         missing_dependency(model, call, &|name| {
@@ -89,6 +86,7 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     });
     scan("add_custom_command", "CMP0050", &source_signature);
     scan("include", "CMP0024", &|call| included_export(model, call));
+    uses.extend(cleared_versions(build, model));
     uses
 }
 
@@ -104,10 +102,10 @@ fn self_link(call: &Call) -> Option<Finding> {
 fn linked_utility(model: &Model, call: &Call) -> Option<Finding> {
     let item = call.items().first().filter(|_| call.items().len() > 1)?;
     let name = item.keyword()?;
-    let made = model.targets_named(name).next()?;
-    let is_custom = |it: &Target| it.kind == TargetKind::Custom;
-    let is_certain =
-        model.targets_named(name).all(is_custom) && call.guard.implies(&made.name.guard).is_yes();
+    let targets = model.few_targets_named(name)?;
+    let made = targets.first()?;
+    let is_certain = targets.iter().all(|it| it.kind == TargetKind::Custom)
+        && call.guard.implies(&made.name.guard).is_yes();
     is_certain.then(|| {
         let message = format!("CMake 4 cannot link the custom target `{name}` (CMP0039)");
         let finding = Finding::new(item.span(), message).related(made.call.span(), "made here");
@@ -168,12 +166,11 @@ fn location(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
     let name = target
         .text()
         .filter(|_| property.pattern().is_some_and(|it| is_location(&it)))?;
-    let is_built = |it: &Target| matches!(it.kind, TargetKind::Executable | TargetKind::Library);
+    let is_built = |it: &&Target| matches!(it.kind, TargetKind::Executable | TargetKind::Library);
     let is_type_tested = call.guard.may_be_about(&["imported"]);
-    let made = model
-        .targets_named(name)
-        .find(|it| it.call.index < call.index)?;
-    if is_type_tested || !model.targets_named(name).all(is_built) {
+    let targets = model.few_targets_named(name)?;
+    let made = targets.iter().find(|it| it.call.index < call.index)?;
+    if is_type_tested || !targets.iter().all(is_built) {
         return None;
     }
     let (output, target) = (
@@ -255,16 +252,32 @@ fn quoted_name(model: &Model, call: &Call) -> Option<Finding> {
     Some(Finding::new(name.span, message).fix(Fix::new(Safety::Unsafe, "drop the quotes", [edit])))
 }
 
-fn cleared_version(build: &Build, model: &Model, call: &Call) -> Option<Finding> {
-    let names = ["", "_MAJOR", "_MINOR", "_PATCH"].map(|part| format!("PROJECT_VERSION{part}"));
-    let (name, set) = names.iter().find_map(|name| {
-        let set = model.variables.first_set(name)?;
-        (set.file == call.span().file && set.end < call.span().start).then_some((name, set))
-    })?;
-    let follows = |it: &&Call| it.span().file == set.file && it.span().start > set.end;
-    if model.calls_to("project").find(follows)?.span() != call.span() {
-        return None;
-    }
+/// Each `project()` that is the first after one of the version's variables is set.
+fn cleared_versions<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
+    let mut judged = FxHashSet::default();
+    let judge = |part| {
+        let name = format!("PROJECT_VERSION{part}");
+        let set = model.variables.first_set(&name)?;
+        let follows = |it: &&Call| it.span().file == set.file && it.span().start > set.end;
+        let call = model.calls_to("project").find(follows);
+        let call = call.filter(|it| judged.insert(it.span()))?;
+        Some(Use {
+            call,
+            policy: "CMP0048",
+            finding: cleared_version(build, model, call, &name, set)?,
+        })
+    };
+    let parts = ["", "_MAJOR", "_MINOR", "_PATCH"];
+    parts.into_iter().filter_map(judge).collect()
+}
+
+fn cleared_version(
+    build: &Build,
+    model: &Model,
+    call: &Call,
+    name: &str,
+    set: Span,
+) -> Option<Finding> {
     let is_later = |span: &Span| span.file == set.file && span.start > call.span().end;
     let mut assignments = build.facts.assignments.iter().filter(|it| it.name == name);
     let is_read =

@@ -31,7 +31,7 @@ pub struct Use<'m, 'a> {
     module: &'static str,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for Use {
         call,
@@ -45,7 +45,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         let finding = Finding::new(span, message).level(level_under(call, name));
         let finding = finding.reached_under(&call.guard);
         findings.push(finding.fix_or_help(
-            Fix::wide(findings, || fix(build, model, call, module)),
+            Fix::wide(findings.count(), || fix(build, model, call, module)),
             advice(module),
         ));
     }

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 /// A check is compared with this many earlier ones of its variable.
 const HISTORY: usize = 4;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let mut earlier: FxHashMap<&str, Vec<&Call>> = FxHashMap::default();
     for call in model.calls_where(|name| name == "unset" || name.starts_with("check_")) {

@@ -21,7 +21,7 @@ const STANDARDS: &[&str] = &[
     "CMAKE_HIP_STANDARD",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let sets_standard = |call: &&Call| matches!(&call.command.arguments[..], [name, _] if STANDARDS.contains(&name.text));
     // The first setting is what the targets were meant to get. A later one restores or repeats it.

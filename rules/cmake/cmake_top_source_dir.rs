@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     // Nobody embeds a project that offers no library.
     let offers_library = |kind| matches!(kind, TargetKind::Library | TargetKind::Interface);

@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 /// Packages whose results other packages commonly set too.
 const INDIRECT_PACKAGES: &[&str] = &["THREADS", "PKG_CONFIG", "PKGCONFIG"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     if !model.is_outermost(build.project) {
         return;

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 /// The policies of this version are as old as `cmake_policy` itself.
 const FIRST_WITH_POLICIES: Version = Version::new(2, 6);
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let calls = model.calls_to("cmake_policy");
     findings.extend(calls.filter_map(|call| judge(build, model, call)));

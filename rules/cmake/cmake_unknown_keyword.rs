@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
 
 const SCOPES: [&str; 3] = ["PUBLIC", "PRIVATE", "INTERFACE"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for command in model.commands() {
         let found = match is_condition(command) {

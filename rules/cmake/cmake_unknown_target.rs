@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let is_outermost = model.is_outermost(build.project);
     for call in model
@@ -89,7 +89,7 @@ fn never_imported(model: &Model, call: &Call, argument: &Argument) -> Option<Fin
 }
 
 /// A target that a command needs, that nothing creates, and that is a slip away from one that exists.
-fn misspelt(model: &Model, findings: &mut Vec<Finding>) {
+fn misspelt(model: &Model, findings: &mut Findings) {
     let names =
         LazyCell::new(|| Vec::from_iter(model.targets.iter().filter_map(|it| it.name.literal())));
     let index = LazyCell::new(|| Index::new(names.iter().map(AsRef::as_ref)));

@@ -74,7 +74,7 @@ const SYSTEM_ALIASES: &[(&str, &str)] = &[
     ("solaris", "SunOS"),
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for command in model.commands() {
         let arguments = &command.arguments[..];

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
 
 const BRANCHES: &[&str] = &["master", "main", "develop", "devel", "dev", "trunk", "HEAD"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for call in declarations(model) {
         // A test or example that fetches its own project wants the newest code.

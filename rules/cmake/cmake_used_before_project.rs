@@ -17,7 +17,7 @@ const NATIVE_SYSTEMS: &[&str] = &[
     "Linux", "Darwin", "FreeBSD", "OpenBSD", "NetBSD", "SunOS", "AIX",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let Some(project) = model.calls_to("project").next() else {
         return;

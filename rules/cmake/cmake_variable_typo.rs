@@ -44,11 +44,11 @@ static CANDIDATES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
         .collect()
 });
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let mut meanings = FxHashMap::default();
     for command in model.commands() {
-        let (assigned, first) = (assigned_name(command), findings.len());
+        let (assigned, first) = (assigned_name(command), findings.count());
         let mut judge = |name, span| {
             if !looks_standard(name) || meanings.len() >= NAME_LIMIT && !meanings.contains_key(name)
             {
@@ -60,7 +60,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
             {
                 let is_assigned_here = assigned.is_some_and(|(_, at)| at == span);
                 if *is_set == is_assigned_here {
-                    let fix = Fix::wide(&findings[first..], || {
+                    let fix = Fix::wide(findings.count() - first, || {
                         Some(rename(command, name, span, meant))
                     });
                     findings.push(report(name, span, *is_set).fix(fix));

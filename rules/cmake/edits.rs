@@ -37,9 +37,13 @@ pub fn wrap_in_if(build: &Build, model: &Model, command: &Command, condition: &s
 /// The indentation of the first indented command near the top of the file.
 fn indentation_step<'a>(build: &Build<'a>, model: &Model, command: &Command) -> &'a str {
     let source = build.source(command.span);
-    let own = model.commands_in(source.file).iter();
-    let mut indentations = own.take(500).map(|it| source.indentation(it.span));
-    indentations.find(|it| !it.is_empty()).unwrap_or("  ")
+    let follows_blank =
+        |it: &&Command| source.text()[..it.span.start as usize].ends_with([' ', '\t']);
+    let mut own = model.commands_in(source.file).iter().take(500);
+    let step = own
+        .find(follows_blank)
+        .map(|it| source.indentation(it.span));
+    step.filter(|it| !it.is_empty()).unwrap_or("  ")
 }
 
 /// Includes one of CMake's modules in time for `call`: after the first `project()` if it can.

@@ -36,19 +36,20 @@ pub fn level_under(call: &Call, policy: &str) -> Level {
     }
 }
 
-/// Whether the build uses nothing that is lost when its policy version rises to `version`.
-pub fn survives(build: &Build, model: &Model, version: Version) -> bool {
+/// The lowest policy version that takes away something the build uses.
+pub fn first_breaking_version(build: &Build, model: &Model) -> Option<Version> {
     let modules = cmake_removed_module::uses(model).map(|used| (used.call, used.policy.name));
     let populated = cmake_fetchcontent_populate::uses(model).map(|call| (call, "CMP0169"));
     let behaviours = cmake_removed_behavior::uses(build, model).into_iter();
     let behaviours = behaviours.map(|used| (used.call, used.policy));
-    !modules
+    modules
         .chain(populated)
         .chain(behaviours)
-        .any(|(call, policy)| {
+        .filter_map(|(call, policy)| {
             let policies = &call.context.policies;
             let is_unchanged =
                 policies.choice(policy).is_some() || policies.is_new(policy).is_yes();
-            !is_unchanged && Policy::named(policy).is_some_and(|policy| policy.since <= version)
+            Some(Policy::named(policy).filter(|_| !is_unchanged)?.since)
         })
+        .min()
 }

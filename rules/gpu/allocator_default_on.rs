@@ -72,7 +72,7 @@ fn may_concern_allocator(option: &UserOption) -> bool {
         .any(|word| holds_in_any_case(&option.name, word))
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let options = build
         .facts
         .options

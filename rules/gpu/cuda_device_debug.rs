@@ -27,7 +27,7 @@ const DEBUG_WORDS: &[&str] = &[
     "profil",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let flags = &build.facts.flags;
     let is_debug = |flag: &&Flag| flag.word.is("-G") || flag.word.is("--device-debug");
     let optimising = LazyCell::new(|| {

@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let sets_languages = LazyCell::new(|| sets_languages(build));
     // Without CUDA in sight, it is more likely the flag of some other compiler.
     let has_both_compilers = LazyCell::new(|| mentions_cuda(build) && !may_use_nvcc_for_all(build));

@@ -41,7 +41,7 @@ struct Request {
     statement: Span,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let flags = build.facts.flags.iter().filter_map(requested_by);
     let is_list = |it: &&Assignment| LISTS.contains(&&*it.name);
     let mut lists = Vec::from_iter(build.facts.assignments.iter().filter(is_list));

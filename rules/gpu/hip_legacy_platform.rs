@@ -21,7 +21,7 @@ const RENAMED: [(&str, &str); 2] = [
 ];
 const REMOVAL: Removal = Removal(Version::new(6, 0));
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let flags = &build.facts.flags;
     for (old, new) in RENAMED {
         let defining = |name: &'static str| flags.iter().filter(move |flag| defines(flag, name));

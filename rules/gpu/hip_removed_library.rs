@@ -11,6 +11,6 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     toolkits::check_libraries(build, Tool::Rocm, findings);
 }

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 /// A build that sets its compilers more often than this has no known one.
 const CHOICE_LIMIT: usize = 64;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let flags = build
         .facts
         .flags

@@ -18,7 +18,7 @@ const REMOVED_IN: Version = Version::new(12, 9);
 /// The first CMake with the target `CUDA::nvtx3`.
 const HEADER_TARGET_SINCE: Version = Version::new(3, 25);
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let mut sources = None;
     for link in &build.facts.links {
         let is_variable = link.name.unknown_name() == Some("CUDA_nvToolsExt_LIBRARY");

@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let has_windows = LazyCell::new(|| builds_for_windows(build));
     for link in &build.facts.links {
         let finding = judge(build, &link.name);

@@ -50,7 +50,7 @@ impl Removal {
     }
 }
 
-pub fn check_libraries(build: &Build, tool: Tool, findings: &mut Vec<Finding>) {
+pub fn check_libraries(build: &Build, tool: Tool, findings: &mut Findings) {
     let linked = build.facts.links.iter().map(|link| &link.name);
     let probes = build
         .facts

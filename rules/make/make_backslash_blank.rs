@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         for slip in model.slips() {
             let SlipKind::BlankAfterBackslash { is_in_recipe } = slip.kind else {

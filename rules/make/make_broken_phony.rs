@@ -21,7 +21,7 @@ const CREATORS: &[&str] = &[
     "mkdir", "git", "svn", "tar", "unzip", "cp", "ln", "mv", "install", "rsync", "touch",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         for rule in &model.rules {
             findings.extend(misspelt(model, rule));

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         findings.extend(model.slips().filter_map(|slip| misspelt(model, slip)));
         findings.extend(

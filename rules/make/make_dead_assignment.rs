@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| !model.is_automake()) {
         let mut latest = FxHashMap::default();
         for assignment in model

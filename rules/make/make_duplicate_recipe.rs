@@ -17,7 +17,7 @@ pub static RULE: Rule = Rule {
 /// A recipe is compared with this many earlier ones of its target.
 const COMPARISON_LIMIT: usize = 8;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         let mut earlier = FxHashMap::<_, Vec<(Span, Guard)>>::default();
         for rule in model

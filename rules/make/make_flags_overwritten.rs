@@ -31,7 +31,7 @@ const BARE_METAL: &[&str] = &[
     "-D__KERNEL__",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if build.facts.flags.iter().any(|flag| {
         BARE_METAL
             .iter()
@@ -51,7 +51,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn flags(model: &Model, name: &str, findings: &mut Vec<Finding>) {
+fn flags(model: &Model, name: &str, findings: &mut Findings) {
     let all: Vec<_> = model
         .assignments_to(name)
         .filter(|assignment| assignment.targets.is_none())
@@ -71,7 +71,7 @@ fn flags(model: &Model, name: &str, findings: &mut Vec<Finding>) {
         ) && !assignment.is_default
             && !reads_itself()
     };
-    let before = findings.len();
+    let before = findings.count();
     for assignment in all.iter().filter(discards) {
         let is_required = has_required_flag(&model.value_of(assignment));
         let is_only_one = std::ptr::eq(*assignment, all[0])
@@ -110,7 +110,7 @@ fn flags(model: &Model, name: &str, findings: &mut Vec<Finding>) {
     if let Some(first) = all
         .iter()
         .position(|assignment| is_droppable(&assignment))
-        .filter(|_| findings.len() == before)
+        .filter(|_| findings.count() == before)
     {
         let later = &all[first..];
         findings.push(

@@ -26,7 +26,7 @@ struct Line<'m, 'a> {
     creates_folders: &'m OnceCell<bool>,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build
         .makefiles
         .iter()
@@ -123,7 +123,7 @@ impl<'m> Line<'m, '_> {
         })
     }
 
-    fn unchecked_cd(&self, list: &'m [Statement], findings: &mut Vec<Finding>) {
+    fn unchecked_cd(&self, list: &'m [Statement], findings: &mut Findings) {
         // After one `cd`, the place that a second starts from is not known.
         let Some(index) = list
             .iter()

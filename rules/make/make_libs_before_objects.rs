@@ -43,7 +43,7 @@ struct Argument {
     excuses: bool,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if build.facts.links.is_empty() {
         return;
     }

@@ -30,7 +30,7 @@ struct Search<'m, 'a> {
     steps_left: usize,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build
         .makefiles
         .iter()

@@ -14,7 +14,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         let mut in_recipes = FxHashMap::default();
         for slip in model.slips() {
@@ -52,7 +52,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
 }
 
 /// `indentations` holds those of the directives in recipes, by the start of their lines.
-fn check_recipes(model: &Model, indentations: &FxHashMap<Span, Span>, findings: &mut Vec<Finding>) {
+fn check_recipes(model: &Model, indentations: &FxHashMap<Span, Span>, findings: &mut Findings) {
     let is_conditional = |span| {
         ["ifeq", "ifneq", "ifdef", "ifndef", "else", "endif"]
             .iter()

@@ -20,7 +20,7 @@ const ASSIGNMENT_LIMIT: usize = 16;
 /// The assignments of one word with blanks after it, by variable.
 type Padded<'m, 'a> = FxHashMap<&'m str, Vec<&'m Assignment<'a>>>;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| !model.is_automake()) {
         let mut padded = Padded::default();
         for assignment in model
@@ -63,7 +63,7 @@ fn blanks(model: &Model, assignment: &Assignment) -> Option<Span> {
     .then(|| syntax.value.span.part(word.len()..text.len()))
 }
 
-fn compared(model: &Model, padded: &Padded, findings: &mut Vec<Finding>) {
+fn compared(model: &Model, padded: &Padded, findings: &mut Findings) {
     for test in &model.tests {
         let Test::Equal(left, right) = &test.syntax.test else {
             continue;
@@ -98,7 +98,7 @@ fn compared(model: &Model, padded: &Padded, findings: &mut Vec<Finding>) {
     }
 }
 
-fn glued(model: &Model, padded: &mut Padded, findings: &mut Vec<Finding>) {
+fn glued(model: &Model, padded: &mut Padded, findings: &mut Findings) {
     let mut look_at = |text: &Text| {
         for pair in text.parts.windows(2) {
             let suffix = model.text(pair[1].span());

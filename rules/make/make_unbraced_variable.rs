@@ -26,7 +26,7 @@ const COMMANDS: &[&str] = &["hostname", "nproc", "pwd", "uname", "whoami"];
 /// An open quote or the head of a loop is sought this many bytes before a reference.
 const REACH: usize = 4_000;
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         let mut bound = FxHashSet::default();
         let (mut suspects, mut braced) = (Vec::new(), Vec::new());

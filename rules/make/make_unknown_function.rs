@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
 /// Names that authors call on purpose, for text that expands to nothing.
 const REMARKS: &[&str] = &["comment", "note", "rem", "ignore", "todo"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
         model.each_reference(|part, statement| {
             findings.extend(unknown_call(model, part, statement))

@@ -16,7 +16,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| !model.is_automake()) {
         hashes(model, findings);
         findings.extend(
@@ -28,7 +28,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn hashes(model: &Model, findings: &mut Vec<Finding>) {
+fn hashes(model: &Model, findings: &mut Findings) {
     let mut hashes: Vec<_> = model
         .slips()
         .filter(|slip| matches!(slip.kind, SlipKind::HashInReference { .. }))

@@ -18,7 +18,7 @@ pub static RULE: Rule = Rule {
 /// What lies in folders with these names is the user's once it is installed.
 const KEPT: &[&str] = &["etc", "conf", "/var", "state"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|model| !model.is_automake()) {
         let (Some(uninstall), Some(removed)) =
             (model.rules_for("uninstall").next(), removed_names(model))

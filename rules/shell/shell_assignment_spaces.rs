@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 
 const JOIN: &str = "remove the blanks around `=`";
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|text| text.contains(" =") || text.contains("= "));
     let mut conditions = FxHashSet::default();
     scripts.each_statement(|script, statement| match &statement.command {

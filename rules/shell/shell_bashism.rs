@@ -31,7 +31,7 @@ const SIGNS: [&str; 13] = [
     "==", "+=", "&>", ">&", "<<<", "<(", ">(", "=(", "((", "$${", "$$'", "echo -", "function",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let has_sign = |text: &str| {
         let mut signs = SIGNS.iter().chain(COMMANDS.iter().map(|(name, _)| name));
         signs.any(|sign| text.contains(sign))
@@ -77,7 +77,7 @@ fn check(build: &Build, findings: &mut Vec<Finding>) {
         }
     });
     found.retain(|finding| !for_bash.iter().any(|span| span.contains(finding.span)));
-    findings.append(&mut found);
+    findings.extend(found);
 }
 
 fn bashism(span: Span, what: &str, effect: &str) -> Finding {

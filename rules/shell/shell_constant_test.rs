@@ -15,7 +15,7 @@ pub static RULE: Rule = Rule {
 /// Spellings of one answer, which an author may mix up.
 const SYNONYMS: [&[&str]; 2] = [&["yes", "true", "on", "1"], &["no", "false", "off", "0"]];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|text| text.contains("test ") || text.contains("[ "));
     scripts.each_test(|script, words| {
         findings.extend(match words {

@@ -4,12 +4,7 @@ use crate::model::spack::Declaration;
 use crate::rules::prelude::*;
 
 /// One finding for each declaration that replaces an earlier one. `noun` names the directive.
-pub fn report(
-    build: &Build,
-    noun: &str,
-    declarations: &[Declaration],
-    findings: &mut Vec<Finding>,
-) {
+pub fn report(build: &Build, noun: &str, declarations: &[Declaration], findings: &mut Findings) {
     for (earlier, later) in Declaration::replaced(declarations) {
         let finding = Finding::new(
             later.span,

@@ -18,7 +18,7 @@ const HOST_FOLDERS: [&str; 4] = [
     "-L/usr/local/lib",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     findings.extend(
         build
             .facts

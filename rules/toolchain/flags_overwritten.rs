@@ -26,7 +26,7 @@ const USER_FLAGS: [&str; 7] = [
 /// In the name of a value that the model has not followed, these suggest the user's own flags.
 const COPY_WORDS: [&str; 8] = ["sav", "old", "orig", "user", "bak", "back", "tmp", "prev"];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     cmake::check(build, findings);
     if let Some(model) = build.configure_script() {
         let changes = model.run.flag_changes.iter();

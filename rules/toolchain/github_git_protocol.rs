@@ -12,7 +12,7 @@ pub static RULE: Rule = Rule {
 
 const ADDRESS: &str = "git://github.com/";
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let mut report = |span: Span| {
         let text = build.text(span);
         // Telling git to rewrite such addresses is the cure.

@@ -29,7 +29,7 @@ const TOOLS: [(&str, &str, bool); 8] = [
     ("pkg-config", "PKG_CONFIG", false),
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if let Some(script) = &build.autoconf {
         in_configure(build, script, findings);
     }
@@ -62,7 +62,7 @@ fn report(span: Span, tool: &str, variable: &str) -> Finding {
     .label("a cross build gets the build machine's tool")
 }
 
-fn in_configure(build: &Build, script: &autoconf::Model, findings: &mut Vec<Finding>) {
+fn in_configure(build: &Build, script: &autoconf::Model, findings: &mut Findings) {
     let is_in_script = |span: Span| script.files.contains(&span.file);
     for command in build
         .facts

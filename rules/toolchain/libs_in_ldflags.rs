@@ -17,14 +17,14 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     if let Some(model) = &build.autoconf {
         in_configure(build, model, findings);
     }
     automake::check(build, findings);
 }
 
-fn in_configure(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+fn in_configure(build: &Build, model: &Model, findings: &mut Findings) {
     let is_ordered = |link: &Link| {
         [Platform::Linux, Platform::MinGw]
             .iter()

@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for flag in default_flags::matching(build, |text| {
         matches!(text, "-march=native" | "-mcpu=native" | "-xHost")
     }) {

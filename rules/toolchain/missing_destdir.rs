@@ -48,7 +48,7 @@ const STAGING_WORDS: &[&str] = &[
     "STAGING",
 ];
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     cmake::check(build, findings);
     for model in &build.makefiles {
         let installs = |name: &str| {

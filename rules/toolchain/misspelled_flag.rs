@@ -19,7 +19,7 @@ pub static RULE: Rule = Rule {
 const TABLE: &str = include_str!("misspelled_flag/flags.txt");
 static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TABLE.lines().collect());
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let flags = build.facts.flags.iter();
     let flags = flags.map(|flag| (&*flag.word, flag.usage.language == Some(Language::Cuda)));
     let probes = build

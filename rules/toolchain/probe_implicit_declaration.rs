@@ -85,7 +85,7 @@ struct Program<'a> {
     tokens: Vec<(Token<'a>, i32, i32)>,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let probes = build
         .facts
         .probes

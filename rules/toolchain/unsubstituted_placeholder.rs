@@ -24,7 +24,7 @@ struct Check<'m, 'a> {
     supply: Supply<'m>,
 }
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     let Some(script) = build.configure_script() else {
         return;
     };

@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-fn check(build: &Build, findings: &mut Vec<Finding>) {
+fn check(build: &Build, findings: &mut Findings) {
     for flag in default_flags::matching(build, |text| matches!(text, "-Werror" | "/WX" | "-WX")) {
         // nvcc's `-Werror` takes the kinds of warning as its argument.
         let has_kinds = flag.usage.language == Some(Language::Cuda) && flag.argument.is_some();

@@ -7,6 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::panics;
 use crate::finding::{Finding, Level};
+use crate::findings::Findings;
 use crate::model::{self, Build, Visitor};
 use crate::project::{Dialect, Project};
 use crate::rule::Rule;
@@ -88,10 +89,18 @@ impl Collector<'_> {
         build: &Build,
         rule: Cow<'static, str>,
         level: Level,
-        check: impl FnOnce(&mut Vec<Finding>),
+        check: impl FnOnce(&mut Findings),
     ) {
-        let mut findings = Vec::new();
+        let mut findings = Findings::default();
         self.guard(&rule, build.entry, || check(&mut findings));
+        let (mut findings, floods) = findings.finish();
+        for problem in floods {
+            let file = problem.span.file;
+            let read_as = self.lock().parsed.get(&file).map(|it| it.dialect);
+            if let Some(dialect) = read_as.or(self.project.dialect(file)) {
+                self.parsed(file, dialect, &[problem]);
+            }
+        }
         findings.retain(|finding| self.project.is_reported(finding.span.file));
         if !findings.is_empty() {
             let found = findings.into_iter().map(|finding| Found {

@@ -6,6 +6,7 @@ use serde::{Deserialize, Deserializer};
 
 use super::config::Name;
 use crate::finding::{Edit, Finding, Fix, Level, Safety};
+use crate::findings::Findings;
 use crate::model::Build;
 use crate::model::facts::{Facts, ProbeKind};
 use crate::model::logic::Guard;
@@ -53,7 +54,7 @@ fn compile<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Regex, D::Error
 }
 
 impl CustomRule {
-    pub fn check(&self, build: &Build, findings: &mut Vec<Finding>) {
+    pub fn check(&self, build: &Build, findings: &mut Findings) {
         findings.extend(self.names(build).iter().filter_map(|name| self.judge(name)));
     }
 

@@ -17,7 +17,7 @@ const USER_FLAGS: &[&str] = &[
     "CMAKE_MODULE_LINKER_FLAGS",
 ];
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for name in USER_FLAGS
         .iter()

@@ -14,7 +14,7 @@ const IN_LIBC: &[&str] = &["-lc", "-ldl", "-lpthread", "-lrt", "-lutil"];
 /// A variable with more assignments than this is not judged.
 const ASSIGNMENT_LIMIT: usize = 64;
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     // Libtool moves the libraries of a link after its objects by itself.
     let mut calls = build.autoconf.iter().flat_map(|script| &script.calls);
     if calls.any(|call| {

@@ -22,7 +22,7 @@ const WRITERS: &[&str] = &[
 ];
 const LATE_PREFIX: &str = "${CMAKE_INSTALL_PREFIX}";
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     for call in model.calls_to("install") {
         findings.extend(

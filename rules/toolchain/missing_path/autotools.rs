@@ -9,7 +9,7 @@ use crate::model::make::Model;
 use crate::project::paths;
 use crate::rules::prelude::*;
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     if build.autoconf.is_none() && build.makefiles.is_empty() {
         return;
     }

@@ -42,7 +42,7 @@ impl<'a> Neighbours<'a> {
     }
 }
 
-pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     let project = build.project;
     findings.extend(
         model

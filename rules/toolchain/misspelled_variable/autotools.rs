@@ -6,7 +6,7 @@ use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::make::Statement;
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     let script = build.configure_script();
     let supply = script.map(Supply::of);
     if let (Some(script), Some(supply)) = (script, &supply) {

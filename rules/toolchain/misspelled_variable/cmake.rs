@@ -8,7 +8,7 @@ use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::spelling::{Index, is_slip};
 
-pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     let variables = Variables::new(model, build.project);
     let (reads, assignments) = (variables.unset_reads(), variables.unread_assignments());
     if reads.is_empty() && assignments.is_empty() {

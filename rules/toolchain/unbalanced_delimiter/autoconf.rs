@@ -4,7 +4,7 @@ use crate::model::autoconf::Model;
 use crate::rules::prelude::*;
 use crate::syntax::shell::{PartKind, Word};
 
-pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     for statement in model.blocks.iter().flat_map(|block| &block.body) {
         statement.walk(&mut |statement| {
             statement.each_word(&mut |word| findings.extend(extra_brace(build, word)));

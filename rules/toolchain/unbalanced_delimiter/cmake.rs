@@ -7,7 +7,7 @@ use crate::source::Span;
 use crate::syntax::cmake::{Argument, Command, Part};
 use crate::text::leading_name;
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     for command in model
         .commands()
         .filter(|it| !it.name.starts_with("end") && it.name != "else")

@@ -4,7 +4,7 @@ use crate::model::make::Model;
 use crate::rules::prelude::*;
 use crate::syntax::make::{Part, Statement, Text};
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     for file in model.reported_files() {
         file.tree.walk(&mut |statement| match statement {
             Statement::Assignment(it) if !it.is_define => {

@@ -3,18 +3,15 @@ use std::cell::LazyCell;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::cmake::analysis::targets::{Requirement, Subject};
-use crate::model::cmake::{Call, Model, TargetKind};
+use crate::model::cmake::{Call, DEFINITION_LIMIT, Model, TargetKind};
 use crate::model::logic::Guard;
 use crate::model::value::Word;
 use crate::rules::prelude::*;
 
-/// A name with more definitions than this is taken to have one in every configuration.
-const DEFINITION_LIMIT: usize = 16;
-
 /// A configuration is sought this many times for one written argument.
 const ATTEMPT_LIMIT: usize = 16;
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     if !model.is_top_level {
         return;
     }
@@ -46,18 +43,13 @@ pub fn check(model: &Model, findings: &mut Vec<Finding>) {
                     .map(|(name, call)| (&name.guard, *call)),
             );
         } else {
-            let all = model.targets_named(&name).take(DEFINITION_LIMIT + 1);
-            let own = all.filter(|target| target.kind != TargetKind::Imported);
-            made.extend(own.map(|target| (&target.name.guard, target.call.as_ref())));
-            let is_imported = || {
-                model
-                    .targets_named(&name)
-                    .take(DEFINITION_LIMIT)
-                    .any(|it| it.kind == TargetKind::Imported)
+            let Some(targets) = model.few_targets_named(&name) else {
+                continue;
             };
-            if name.contains("::") || is_imported() {
+            if name.contains("::") || targets.iter().any(|it| it.kind == TargetKind::Imported) {
                 continue;
             }
+            made.extend(targets.iter().map(|it| (&it.name.guard, it.call.as_ref())));
         }
         let guards = Vec::from_iter(made.iter().map(|(guard, _)| *guard));
         let attempts = attempts.entry(used.item.origin).or_insert(0);

@@ -9,7 +9,7 @@ use crate::model::value::Word;
 use crate::project::paths;
 use crate::rules::prelude::*;
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     for model in build.makefiles.iter().filter(|it| it.is_top && !it.is_open) {
         match model.is_automake() {
             true => products(build, model, findings),
@@ -18,7 +18,7 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     }
 }
 
-fn products(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+fn products(build: &Build, model: &Model, findings: &mut Findings) {
     let mut built = FxHashMap::<_, Vec<&Guard>>::default();
     for product in model.products() {
         built
@@ -71,7 +71,7 @@ fn products(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
 }
 
 /// The prerequisites of the targets that every user makes.
-fn goals(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+fn goals(build: &Build, model: &Model, findings: &mut Findings) {
     for rule in ["all", "install"]
         .into_iter()
         .flat_map(|goal| model.rules_for(goal))

@@ -2,7 +2,7 @@ use crate::model::cmake::Model;
 use crate::model::cmake::analysis::branches::{DeadBranch, dead_branches};
 use crate::rules::prelude::*;
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     for (_, script) in &model.scripts {
         findings.extend(dead_branches(script).iter().filter_map(report));
     }

@@ -29,10 +29,10 @@ struct Walk<'m, 'a> {
     assigned_at: FxHashMap<&'a str, usize>,
     /// When text that may assign anything was last read.
     unsettled_at: usize,
-    findings: &'m mut Vec<Finding>,
+    findings: &'m mut Findings,
 }
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     for file in model.reported_files() {
         let mut walk = Walk {
             model,

@@ -8,7 +8,7 @@ use crate::syntax::shell::{Arm, Branch, Command, Quoting, Statement, Word};
 /// A pattern or test is compared with this many earlier ones.
 const MEMORY: usize = 64;
 
-pub fn check(build: &Build, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|text| text.contains("case ") || text.contains("elif "));
     scripts.each_statement(|_, statement| match &statement.command {
         Command::Case { arms, .. } => covered_patterns(build, arms, findings),
@@ -17,7 +17,7 @@ pub fn check(build: &Build, findings: &mut Vec<Finding>) {
     });
 }
 
-fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Vec<Finding>) {
+fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Findings) {
     let mut earlier: Vec<(&Word, &Arm)> = Vec::new();
     let code = |arm: &Arm| Vec::from_iter(arm.body.iter().map(|it| build.text(it.span)));
     for arm in arms {
@@ -46,7 +46,7 @@ fn is_plain(pattern: &Word) -> bool {
         && parts.all(|part| part.literal().is_some() && part.quoting == Quoting::Bare)
 }
 
-fn repeated_tests(branches: &[Branch], findings: &mut Vec<Finding>) {
+fn repeated_tests(branches: &[Branch], findings: &mut Findings) {
     let mut earlier: Vec<(Vec<&str>, Span)> = Vec::new();
     for branch in branches {
         let [test] = &branch.condition[..] else {

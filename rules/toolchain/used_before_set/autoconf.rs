@@ -22,7 +22,7 @@ const SET_BY_MACROS: [(&str, &str); 2] = [
 const INNOCENT: &str = "AC_INIT AC_PREREQ AC_CONFIG_ AC_ARG_ AC_MSG_ AC_SUBST AC_DEFINE AC_PROG_C AC_CHECK_ \
     AC_PATH_ AC_LANG AC_CANONICAL_ AC_PROG_INSTALL AM_INIT_AUTOMAKE AM_CONDITIONAL AM_SILENT_RULES PKG_ AS_";
 
-pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     own_variables(build, model, findings);
     let is_innocent = |name: &str| {
         INNOCENT
@@ -58,7 +58,7 @@ pub fn check(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
     }
 }
 
-fn own_variables(build: &Build, model: &Model, findings: &mut Vec<Finding>) {
+fn own_variables(build: &Build, model: &Model, findings: &mut Findings) {
     let supply = Supply::of(model);
     let mut assignments = FxHashMap::<_, Vec<_>>::default();
     for assignment in build

@@ -7,7 +7,7 @@ use crate::project::paths;
 use crate::rules::prelude::*;
 use crate::syntax::make::{Operator, Test};
 
-pub fn check(model: &Model, findings: &mut Vec<Finding>) {
+pub fn check(model: &Model, findings: &mut Findings) {
     if model.is_automake() || !model.is_top {
         return;
     }

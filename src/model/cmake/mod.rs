@@ -38,6 +38,9 @@ use crate::source::{FileId, Source, Span};
 use crate::syntax::cmake::{self, Command, Script};
 use knowledge::StandardModule;
 
+/// Of a name with more definitions than this, nothing is known but that it has some.
+pub const DEFINITION_LIMIT: usize = 16;
+
 pub struct Model<'a> {
     /// Whether the entry is a `CMakeLists.txt` that can be configured by itself. Otherwise some
     /// unseen file runs first, and may have set or defined anything.
@@ -158,6 +161,12 @@ impl<'a> Model<'a> {
     pub fn targets_named(&self, name: &str) -> impl Iterator<Item = &Target<'a>> + use<'_, 'a> {
         let indices = self.targets_by_name.get(name).into_iter().flatten();
         indices.map(|&index| &self.targets[index])
+    }
+
+    /// The same, unless there are too many to judge each of them at each use of the name.
+    pub fn few_targets_named(&self, name: &str) -> Option<SmallVec<[&Target<'a>; 2]>> {
+        let targets = SmallVec::from_iter(self.targets_named(name).take(DEFINITION_LIMIT + 1));
+        (targets.len() <= DEFINITION_LIMIT).then_some(targets)
     }
 
     /// Whether code that the model did not see may have run before `call`.

@@ -1,12 +1,11 @@
 //! Finds the setting of an option under which a line runs and what it needs was never made.
 
+use crate::model::cmake::DEFINITION_LIMIT;
 use crate::model::cmake::Model;
 use crate::model::logic::{
     Atom, Branch, Condition, Guard, Input, InputKind, Solution, Test, Truth, Verdict, solve,
 };
 
-/// With more definitions than this, one of them is taken to apply.
-const DEFINITION_LIMIT: usize = 16;
 /// With more fatal tests than this, one of them is taken to forbid the setting.
 const FAILURE_LIMIT: usize = 400;
 
