@@ -177,3 +177,31 @@ fn a_fix_of_many_places_is_not_repeated_for_each_and_still_mends_all() {
     folder.run("fix");
     assert_eq!(folder.findings(""), [""; 0]);
 }
+
+#[test]
+fn a_file_with_too_many_findings_is_skipped_with_the_cause() {
+    let flood = format!("A = {}\n", "$FOO ".repeat(100_001));
+    let folder = Folder::with([(MAKE, flood.as_str()), ("z.mk", ALLOCATOR)]);
+    assert_eq!(
+        folder.findings("--select all"),
+        ["Makefile:1 unreadable-file", "z.mk:1 allocator-default-on"]
+    );
+    let report = folder.run("check --format json").stdout;
+    assert!(report.contains("one rule finds more than 100000 faults in it"));
+}
+
+#[test]
+fn a_target_with_more_definitions_than_are_judged_is_of_no_known_kind() {
+    let findings = |interfaces: usize, last: &str| {
+        let start = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\n";
+        let branches = "if(ZERO)\nadd_library(a INTERFACE)\nreturn()\n".to_owned()
+            + &numbered(interfaces, |n| {
+                format!("elseif(B{n})\nadd_library(a INTERFACE)\n")
+            });
+        let end = format!("else()\n{last}\nendif()\ntarget_link_libraries(a PUBLIC m)\n");
+        Folder::with([(CMAKE, format!("{start}{branches}{end}"))])
+            .findings("--select cmake-interface-scope")
+    };
+    assert_eq!(findings(2, "add_library(a INTERFACE)").len(), 1);
+    assert_eq!(findings(20, "add_library(a a.c)"), [""; 0]);
+}
