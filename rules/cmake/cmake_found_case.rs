@@ -77,7 +77,7 @@ fn judge<'m, 'a>(
         !model.modules_like(&format!("Find{name}")).is_empty() && package.module.is_none();
     // The bare name is passed to whatever else may set the result, such as `pkg_check_modules`.
     let is_supplied = || {
-        model.names().get(&read).may_be_set
+        model.use_of(&read).may_be_set
             || build
                 .facts
                 .probes_setting(&read)

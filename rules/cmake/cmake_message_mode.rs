@@ -20,7 +20,7 @@ fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let messages = model.commands().filter(|command| command.name == "message");
     let found = messages.filter_map(|command| judge(model, command));
-    findings.extend(found.filter(|_| !model.names().get("message").is_routine));
+    findings.extend(found.filter(|_| !model.use_of("message").is_routine));
 }
 
 /// Whether the branch goes on to choose something else, which a fatal message would cut off.

@@ -110,10 +110,7 @@ fn cache_entry(arguments: &[Argument]) -> Option<Finding> {
 fn option_name(model: &Model, call: &Call) -> Option<Finding> {
     let argument = call.command.arguments.first()?;
     let name = argument.lone_variable()?;
-    if model.names().get(name).may_be_set
-        || model.is_in_routine(call)
-        || !call.values[0].carries(name)
-    {
+    if model.use_of(name).may_be_set || model.is_in_routine(call) || !call.values[0].carries(name) {
         return None;
     }
     let fix = Fix::write(Safety::Unsafe, argument.span, name.to_owned());

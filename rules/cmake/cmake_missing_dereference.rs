@@ -111,7 +111,7 @@ fn unexpanded_item(model: &Model, call: &Call) -> Option<Finding> {
     // A routine that takes names would have read the variable.
     let is_textual = |command: &Command| {
         takes_text(&command.name)
-            || model.names().get(&command.name).is_routine && !model.variables.is_read(name)
+            || model.use_of(&command.name).is_routine && !model.variables.is_read(name)
     };
     let find = |command: &Command| {
         let passed = command.arguments.iter().find(|it| it.is_word(name));

@@ -91,7 +91,7 @@ fn uses<'m, 'a>(model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
         };
         let name = feature.to_ascii_lowercase();
         let is_tested = call.guard.tests(&name);
-        let is_supplied = model.names().get(&name).is_routine;
+        let is_supplied = model.use_of(&name).is_routine;
         if !is_tested && !is_supplied {
             uses.push(Use {
                 feature: feature.to_owned(),
@@ -135,7 +135,7 @@ fn visit_features(
     let compared = LazyCell::new(|| call.after("STREQUAL"));
     for_each_read(call.command, &mut |name, span| {
         if PROVIDED_VARIABLES.contains(&name)
-            && !model.names().get(name).may_be_set
+            && !model.use_of(name).may_be_set
             && !*tests_definition
             && !compared.is_some_and(|it| it.is(name))
         {

@@ -39,10 +39,10 @@ fn check(build: &Build, findings: &mut Findings) {
         };
         let is_read = |suffix| {
             let name = format!("{prefix}_{suffix}");
-            model.names().get(&name).is_read || model.variables.is_read(name.as_str())
+            model.use_of(&name).is_read || model.variables.is_read(name.as_str())
         };
         let libraries = format!("{prefix}_LIBRARIES");
-        let is_found_otherwise = model.names().get(&libraries).may_be_set
+        let is_found_otherwise = model.use_of(&libraries).may_be_set
             || packages.contains(prefix.to_ascii_lowercase().as_str());
         if !is_found_otherwise && !LOCATIONS.iter().any(is_read) {
             bare_names.insert(libraries, (prefix, search.span()));

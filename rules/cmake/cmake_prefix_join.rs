@@ -37,7 +37,7 @@ fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
     let fields = model.scripts.iter().flat_map(|(_, script)| &script.fields);
     for join in fields.flat_map(|field| joins(&field.value)) {
-        let has_module = model.names().get("GNUInstallDirs").may_be_set;
+        let has_module = model.use_of("GNUInstallDirs").may_be_set;
         findings.push(report(&join, has_module.then_some(Safety::Unsafe)));
     }
     for call in model.calls.iter().filter(|call| call.name() != "message") {

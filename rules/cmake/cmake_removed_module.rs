@@ -113,7 +113,7 @@ fn with_python3(build: &Build, model: &Model, call: &Call) -> Option<String> {
         .iter()
         .filter(|it| it.name.starts_with("Python"));
     let is_tied = |(old, _): &(&str, &str)| {
-        model.names().get(old).may_be_set || model.is_in_a_template(build.project, old)
+        model.use_of(old).may_be_set || model.is_in_a_template(build.project, old)
     };
     let rest = &call.command.arguments[1..];
     let is_plain = |text: &str| text.starts_with('3') || matches!(text, "REQUIRED" | "QUIET");

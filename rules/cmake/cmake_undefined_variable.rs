@@ -89,7 +89,7 @@ fn reason(
             .get(&name[..at])
             .is_some_and(|calls| calls.contains(&read.call.context.caller))
     };
-    if is_implicit || model.names().get(name).is_tested_for_definition {
+    if is_implicit || model.use_of(name).is_tested_for_definition {
         return None;
     }
     if model.is_in_routine(read.call) && name.match_indices('_').take(4).any(is_parsed) {

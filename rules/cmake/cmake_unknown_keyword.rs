@@ -21,7 +21,7 @@ fn check(build: &Build, findings: &mut Findings) {
             true => operators(&command.arguments),
             false => Vec::from_iter(keyword(command)),
         };
-        let is_standard = |_: &_| !model.names().get(&command.name).is_routine;
+        let is_standard = |_: &_| !model.use_of(&command.name).is_routine;
         if is_condition(command) {
             findings.extend(command.arguments.windows(2).filter_map(glued_operator));
         }

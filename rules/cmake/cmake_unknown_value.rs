@@ -119,7 +119,7 @@ fn compared(
     let is_valid = |value: &&str| *value == word || operator == "MATCHES" && value.contains(word);
     // A toolchain file may give the variable any value.
     if values.iter().any(is_valid)
-        || model.names().get(word).may_be_set && !right.is_quoted()
+        || model.use_of(word).may_be_set && !right.is_quoted()
         || model.variables.is_set(variable)
     {
         return None;
@@ -137,8 +137,7 @@ fn build_type(model: &Model, word: &str) -> Option<&'static str> {
     let upper = word.to_ascii_uppercase();
     let has_flags = |language| {
         model
-            .names()
-            .get(&format!("CMAKE_{language}_FLAGS_{upper}"))
+            .use_of(&format!("CMAKE_{language}_FLAGS_{upper}"))
             .may_be_set
     };
     let distance = |known: &str| strsim::osa_distance(&known.to_ascii_uppercase(), &upper);

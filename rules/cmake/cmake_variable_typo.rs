@@ -85,7 +85,7 @@ fn meaning(build: &Build, model: &Model, name: &str) -> Option<(String, bool)> {
     if meant == Some(None) {
         return None;
     }
-    let usage = model.names().get(name);
+    let usage = model.use_of(name);
     let is_set = usage.may_be_set || model.variables.is_set(name);
     if is_set == usage.is_read
         || usage.is_tested_for_definition

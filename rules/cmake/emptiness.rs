@@ -87,7 +87,7 @@ fn is_optional_input(model: &Model, name: &str) -> bool {
         && !name.starts_with("CMAKE_")
         && !name.starts_with("PROJECT_")
         && !name.starts_with("ARG")
-        && model.names().get(name).is_tested_for_definition
+        && model.use_of(name).is_tested_for_definition
         && knowledge::variable_since(name).is_none()
         && !model.packages.iter().any(is_supplied)
 }
@@ -124,7 +124,7 @@ fn when_result_is_empty(
     let searches = probes.filter(|probe| probe.kind == ProbeKind::Package);
     let searches = Vec::from_iter(searches.take(SEARCH_LIMIT + 1));
     if !(1..=SEARCH_LIMIT).contains(&searches.len())
-        || model.names().get(name).may_be_set
+        || model.use_of(name).may_be_set
         || !is_untested(model, call, &call.guard, name)
     {
         return None;

@@ -27,6 +27,8 @@ pub struct Collected {
     pub found: Vec<Found>,
     pub parsed: BTreeMap<FileId, Parsed>,
     pub bugs: Vec<String>,
+    /// For the files with too many findings, whose dialect may not be known until all are read.
+    floods: Vec<Problem>,
 }
 
 pub struct Parsed {
@@ -65,6 +67,14 @@ pub fn collect(workspace: &Workspace, project: &Project, rules: &[&'static Rule]
             .bugs
             .push(format!("while reading the project: {panic}"));
     }
+    let floods = std::mem::take(&mut collector.lock().floods);
+    for problem in floods {
+        let file = problem.span.file;
+        let read_as = collector.lock().parsed.get(&file).map(|it| it.dialect);
+        if let Some(dialect) = read_as.or(project.dialect(file)) {
+            collector.parsed(file, dialect, &[problem]);
+        }
+    }
     std::mem::take(&mut collector.lock())
 }
 
@@ -94,15 +104,9 @@ impl Collector<'_> {
         let mut findings = Findings::default();
         self.guard(&rule, build.entry, || check(&mut findings));
         let (mut findings, floods) = findings.finish();
-        for problem in floods {
-            let file = problem.span.file;
-            let read_as = self.lock().parsed.get(&file).map(|it| it.dialect);
-            if let Some(dialect) = read_as.or(self.project.dialect(file)) {
-                self.parsed(file, dialect, &[problem]);
-            }
-        }
         findings.retain(|finding| self.project.is_reported(finding.span.file));
         if !findings.is_empty() {
+            self.lock().floods.extend(floods);
             let found = findings.into_iter().map(|finding| Found {
                 rule: rule.clone(),
                 level,

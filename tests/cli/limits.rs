@@ -180,11 +180,15 @@ fn a_fix_of_many_places_is_not_repeated_for_each_and_still_mends_all() {
 
 #[test]
 fn a_file_with_too_many_findings_is_skipped_with_the_cause() {
-    let flood = format!("A = {}\n", "$FOO ".repeat(100_001));
-    let folder = Folder::with([(MAKE, flood.as_str()), ("z.mk", ALLOCATOR)]);
+    let flood = format!("message({})\n", "${CMAKE_SOURC_DIR} ".repeat(100_001));
+    let folder = Folder::with([
+        (CMAKE, "include(flood.txt)\n"),
+        ("flood.txt", flood.as_str()),
+        ("z.mk", ALLOCATOR),
+    ]);
     assert_eq!(
         folder.findings("--select all"),
-        ["Makefile:1 unreadable-file", "z.mk:1 allocator-default-on"]
+        ["flood.txt:1 unreadable-file", "z.mk:1 allocator-default-on"]
     );
     let report = folder.run("check --format json").stdout;
     assert!(report.contains("one rule finds more than 100000 faults in it"));

@@ -135,7 +135,7 @@ fn orphaned_options<'a>(build: &'a Build, model: &Model) -> FxHashMap<&'a str, &
         .iter()
         .filter(|option| option.opt_in.ends_with("=ON"));
     let options = switches.map(|option| option.name.as_str());
-    let is_orphan = |name: &&str| !model.names().get(name).is_read && !knowledge::is_variable(name);
+    let is_orphan = |name: &&str| !model.use_of(name).is_read && !knowledge::is_variable(name);
     let keys = |name: &'a str| shortened(name).chain([name]).map(move |key| (key, name));
     options.filter(is_orphan).flat_map(keys).collect()
 }

@@ -27,7 +27,8 @@ pub use call::{Call, Context, Item};
 pub use evaluator::{
     BINARY_OPERATORS, UNARY_OPERATORS, check_result, constant_truth, is_flags_variable, source_path,
 };
-pub use names::{Names, is_condition, is_identifier};
+use names::{NameUse, Names};
+pub use names::{is_condition, is_identifier};
 pub use policies::{Policies, Stated, VersionRange};
 pub use queries::{assigned_argument, assigned_name, for_each_read, reads_any};
 pub use tree::{is_directory_list, read};
@@ -65,6 +66,8 @@ pub struct Model<'a> {
     first_calls: Vec<u32>,
     targets_by_name: FxHashMap<CompactString, SmallVec<[usize; 1]>>,
     known_variables: analysis::variables::KnownVariables<'a>,
+    /// From the files that only an `include` shows to be CMake, such as `paths.inc`.
+    names_of_odd_files: Names<'a>,
     shared: &'a dyn tree::Scripts,
 }
 
@@ -175,9 +178,10 @@ impl<'a> Model<'a> {
         !self.is_top_level || first.is_some_and(|opaque| opaque.index < call.index)
     }
 
-    /// How all CMake files of the project use each name, those of other builds too.
-    pub fn names(&self) -> &'a Names<'a> {
-        self.shared.names()
+    /// How all CMake files of the project use a name, those of other builds too.
+    pub fn use_of(&self, name: &str) -> NameUse {
+        let in_project = self.shared.names().get(name);
+        in_project.or(self.names_of_odd_files.get(name))
     }
 }
 

@@ -31,6 +31,18 @@ pub fn is_condition(command: &Command) -> bool {
     matches!(command.name.as_str(), "if" | "elseif" | "while")
 }
 
+impl NameUse {
+    pub(super) fn or(self, other: Self) -> Self {
+        Self {
+            is_read: self.is_read || other.is_read,
+            may_be_set: self.may_be_set || other.may_be_set,
+            is_tested_for_definition: self.is_tested_for_definition
+                || other.is_tested_for_definition,
+            is_routine: self.is_routine || other.is_routine,
+        }
+    }
+}
+
 impl<'a> Names<'a> {
     pub fn get(&self, name: &str) -> NameUse {
         self.0.get(name).copied().unwrap_or_default()

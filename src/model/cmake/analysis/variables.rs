@@ -164,7 +164,7 @@ impl<'m, 'a> Variables<'m, 'a> {
     /// Whether CMake or a command of the project sets the variable.
     pub fn is_set(&self, name: &str) -> bool {
         self.model.variables.is_set(name)
-            || self.model.names().get(name).may_be_set
+            || self.model.use_of(name).may_be_set
             || is_standard(name)
             || self.is_result_of_project(name)
     }
@@ -223,9 +223,7 @@ impl<'m, 'a> Variables<'m, 'a> {
     }
 
     pub fn is_read(&self, name: &str) -> bool {
-        self.model.variables.is_read(name)
-            || self.model.names().get(name).is_read
-            || is_standard(name)
+        self.model.variables.is_read(name) || self.model.use_of(name).is_read || is_standard(name)
     }
 
     /// Whether there is a sign that a template, a package or another project reads the variable.

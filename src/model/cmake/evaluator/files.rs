@@ -10,7 +10,7 @@ use crate::model::cmake::knowledge::{Policy, StandardModule};
 use crate::model::cmake::{Call, Context, Include, Included, Item, Stated, Template, VersionRange};
 use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
-use crate::project::paths;
+use crate::project::{Dialect, paths};
 use crate::source::{FileId, Span};
 use crate::text::has_byte;
 
@@ -83,6 +83,9 @@ impl<'a> Evaluator<'a> {
         if runs.count == 0 {
             runs.latest_calls = vec![None; script.commands.len()];
             self.model.scripts.push((file, script));
+            if self.project.dialect(file) != Some(Dialect::CMake) {
+                self.model.names_of_odd_files.add_script(script);
+            }
             self.budget += BUDGET_PER_COMMAND * script.commands.len();
         }
         runs.count += 1;

@@ -102,6 +102,7 @@ pub(super) fn evaluate<'a>(
             first_calls: Vec::new(),
             targets_by_name: FxHashMap::default(),
             known_variables: Default::default(),
+            names_of_odd_files: Default::default(),
             shared,
         },
         facts: Facts::default(),
