@@ -75,6 +75,12 @@ impl Span {
         self.file == other.file && self.start <= other.start && other.end <= self.end
     }
 
+    /// Those of the `sorted` spans, none of which holds another, that lie in this one.
+    pub fn select(self, sorted: &[Self]) -> &[Self] {
+        let rest = &sorted[sorted.partition_point(|span| *span < self.before())..];
+        &rest[..rest.partition_point(|span| self.contains(*span))]
+    }
+
     pub fn overlaps(self, other: Self) -> bool {
         self.file == other.file && self.start < other.end && other.start < self.end
     }

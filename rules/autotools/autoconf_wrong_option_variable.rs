@@ -1,5 +1,3 @@
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashSet;
 
 use crate::model::autoconf::{Model, OptionKind, Role, Slot, Switch};
@@ -82,7 +80,8 @@ fn value_of_other_kind(build: &Build, model: &Model, kind: OptionKind, findings:
         .assignments
         .iter()
         .filter(|each| each.name == wrong);
-    let assigned = BTreeSet::from_iter(assignments.map(|each| each.statement));
+    let mut assigned = Vec::from_iter(assignments.map(|each| each.name_span));
+    assigned.sort();
     for reading in model.readings(wrong) {
         let chain = model.chain(reading.invocation).map(|(_, each)| &each.call);
         let options: Vec<_> = chain.filter(|call| call.role() == Role::Option).collect();
@@ -92,11 +91,7 @@ fn value_of_other_kind(build: &Build, model: &Model, kind: OptionKind, findings:
         else {
             continue;
         };
-        if assigned
-            .range(call.span.before()..call.span.after())
-            .next()
-            .is_none()
-        {
+        if call.span.select(&assigned).is_empty() {
             findings.push(
                 Finding::new(
                     reading.span,

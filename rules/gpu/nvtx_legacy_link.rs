@@ -1,3 +1,5 @@
+use std::cell::LazyCell;
+
 use super::nvtx::{self, LIBRARY, Sources};
 use crate::model::facts::{Link, LinkForm, OnFailure, Probe, ProbeKind};
 use crate::model::logic::{Guard, Tool, Version};
@@ -19,7 +21,11 @@ const REMOVED_IN: Version = Version::new(12, 9);
 const HEADER_TARGET_SINCE: Version = Version::new(3, 25);
 
 fn check(build: &Build, findings: &mut Findings) {
-    let mut sources = None;
+    let sources = LazyCell::new(|| {
+        let mut sources = Sources::of(build);
+        sources.old_includes.extend(probed_headers(build));
+        sources
+    });
     for link in &build.facts.links {
         let is_variable = link.name.unknown_name() == Some("CUDA_nvToolsExt_LIBRARY");
         if !(link.name.is(LIBRARY) || is_variable)
@@ -31,11 +37,10 @@ fn check(build: &Build, findings: &mut Findings) {
         let Some(span) = link.name.span() else {
             continue;
         };
-        let sources = sources.get_or_insert_with(|| Sources::of(build));
         let finding = Finding::new(span, "the `nvToolsExt` library was removed in CUDA 12.9")
             .label("NVTX is header-only now")
             .reached_under(&link.name.guard);
-        findings.push(match fix(build, link, sources) {
+        findings.push(match fix(build, link, &sources) {
             Some(fix) => finding.fix(fix),
             None if sources.needs_symbols => finding
                 .help("code that binds NVTX's symbols directly needs `nvtx3interop` from 12.9 on"),
@@ -111,11 +116,7 @@ fn fix(build: &Build, link: &Link, sources: &Sources) -> Option<Fix> {
     if sources.needs_symbols {
         return None;
     }
-    let headers = sources
-        .old_includes
-        .iter()
-        .copied()
-        .chain(probed_headers(build));
+    let headers = sources.old_includes.iter().copied();
     let mut edits: Vec<_> = headers
         .map(|span| Edit::insert_before(span, "nvtx3/"))
         .collect();

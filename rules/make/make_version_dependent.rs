@@ -44,7 +44,7 @@ fn hashes(model: &Model, findings: &mut Findings) {
         if model.text(value.span) == "\\#" && assignment.guard.is_unconditional() {
             holder = Some(assignment.name.as_str());
         }
-        let inside = within(&hashes, value.span);
+        let inside = value.span.select(&hashes);
         let is_for_both = || {
             [Version::new(4, 2), Version::new(4, 3)]
                 .iter()
@@ -64,19 +64,13 @@ fn hashes(model: &Model, findings: &mut Findings) {
     }
 }
 
-/// Those of the sorted `hashes` that lie in `span`.
-fn within(hashes: &[Span], span: Span) -> &[Span] {
-    let rest = &hashes[hashes.partition_point(|hash| *hash < span.before())..];
-    &rest[..rest.partition_point(|hash| span.contains(*hash))]
-}
-
 /// Those where a backslash before the `#` changes the outcome. The shell drops an unquoted one, and
 /// so do `grep` and `sed`.
 fn that_matter<'a>(model: &Model<'a>, assignment: &Assignment<'a>, hashes: &[Span]) -> Vec<Span> {
     let (mut for_shell, mut printed) = (FxHashSet::<Span>::default(), FxHashSet::<Span>::default());
     assignment.syntax.value.walk(&mut |part| {
         let Part::Call(call) = part else { return };
-        let inside = within(hashes, call.span);
+        let inside = call.span.select(hashes);
         if call.function != "shell" || inside.is_empty() {
             return;
         }

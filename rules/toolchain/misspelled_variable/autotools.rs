@@ -23,7 +23,9 @@ pub fn check(build: &Build, findings: &mut Findings) {
 
 /// Whether the name is an input from which its partner gets a value, as in `PREFIX = $(prefix)`.
 fn is_alias(model: &Model, loose: &Loose) -> bool {
-    let holds_name = |span: Span| loose.places.iter().any(|&place| span.contains(place));
+    let mut places = loose.places.clone();
+    places.sort();
+    let holds_name = |span: Span| !span.select(&places).is_empty();
     let mut assignments = loose
         .meant
         .into_iter()
