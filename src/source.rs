@@ -86,6 +86,29 @@ impl Span {
     }
 }
 
+/// The stretches of text that some spans cover together.
+pub struct Regions(Vec<Span>);
+
+impl Regions {
+    pub fn of(spans: impl IntoIterator<Item = Span>) -> Self {
+        let mut spans = Vec::from_iter(spans);
+        spans.sort();
+        spans.dedup_by(|next, kept| {
+            let is_joined = next.file == kept.file && next.start <= kept.end;
+            if is_joined {
+                kept.end = kept.end.max(next.end);
+            }
+            is_joined
+        });
+        Self(spans)
+    }
+
+    pub fn contains(&self, span: Span) -> bool {
+        let after = self.0.partition_point(|it| it.before() <= span.before());
+        self.0[..after].last().is_some_and(|it| it.contains(span))
+    }
+}
+
 /// A line and a column in characters, both counted from 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 pub struct Position {
@@ -282,6 +305,25 @@ mod tests {
             [lines(0..0), lines(2..2), lines(1..4), lines(8..8)],
             ["ab", "ab", "ab\ncd", "ef"]
         );
+    }
+
+    #[test]
+    fn regions_hold_what_lies_in_a_span_however_they_nest() {
+        let span = |range| Span::new(FileId(0), range);
+        let regions = Regions::of([span(20..30), span(2..4), span(0..10)]);
+        let asked = [span(0..10), span(6..8), span(8..12), span(15..16)];
+        assert_eq!(
+            asked.map(|each| regions.contains(each)),
+            [true, true, false, false]
+        );
+        assert!(!regions.contains(Span::new(FileId(1), 22..24)));
+    }
+
+    #[test]
+    fn a_span_selects_only_what_lies_wholly_inside() {
+        let span = |range| Span::new(FileId(0), range);
+        let sorted = [span(0..3), span(3..4), span(5..8), span(8..10)];
+        assert_eq!(span(2..9).select(&sorted), [span(3..4), span(5..8)]);
     }
 
     #[test]

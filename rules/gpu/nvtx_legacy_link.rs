@@ -1,7 +1,9 @@
 use std::cell::LazyCell;
 
+use rustc_hash::FxHashSet;
+
 use super::nvtx::{self, LIBRARY, Sources};
-use crate::model::facts::{Link, LinkForm, OnFailure, Probe, ProbeKind};
+use crate::model::facts::{Facts, Link, LinkForm, OnFailure, Probe, ProbeKind};
 use crate::model::logic::{Guard, Tool, Version};
 use crate::rules::editing;
 use crate::rules::prelude::*;
@@ -47,13 +49,7 @@ fn check(build: &Build, findings: &mut Findings) {
             None => finding.help("include `nvtx3/nvToolsExt.h`, and link only `dl`"),
         });
     }
-    findings.extend(
-        build
-            .facts
-            .probes
-            .iter()
-            .filter_map(|probe| demand(build, probe)),
-    );
+    demands(build, findings);
 }
 
 fn is_exposed(guard: &Guard) -> bool {
@@ -66,36 +62,40 @@ fn is_own_target(build: &Build, link: &Link) -> bool {
     build.facts.has_target(&link.word.pattern())
 }
 
-fn demand(build: &Build, probe: &Probe) -> Option<Finding> {
-    let is_library = |name: &str| nvtx::stem(name) == LIBRARY;
-    if !nvtx::looks_for(probe, is_library) || !is_exposed(&probe.guard) {
-        return None;
+fn is_library(name: &str) -> bool {
+    nvtx::stem(name) == LIBRARY
+}
+
+/// The variable that is linked with no test of whether it names a library.
+fn untested_variable(link: &Link) -> Option<&str> {
+    let (name, guard) = (link.name.unknown_name()?, &link.name.guard);
+    let is_tested =
+        guard.has_atom(|atom, _| atom.text() == Some(name)) || nvtx::is_tested_for(guard);
+    (!is_tested).then_some(name)
+}
+
+fn demands(build: &Build, findings: &mut Findings) {
+    let Facts { links, probes, .. } = &build.facts;
+    let untested =
+        LazyCell::new(|| FxHashSet::from_iter(links.iter().filter_map(untested_variable)));
+    let knows_new = LazyCell::new(|| {
+        let mut subjects = probes.iter().flat_map(|probe| &probe.subjects);
+        subjects.any(|name| name.pattern().contains("nvtx3"))
+    });
+    for probe in probes {
+        if !nvtx::looks_for(probe, is_library) || !is_exposed(&probe.guard) {
+            continue;
+        }
+        let result = probe.result.as_deref();
+        if probe.on_failure == OnFailure::Fatal || result.is_some_and(|it| untested.contains(it)) {
+            findings.extend(demand(probe, "the build stops without it"));
+        } else if probe.dialect == Dialect::Autoconf && !*knows_new {
+            findings.extend(demand(probe, "NVTX support silently goes off without it"));
+        }
     }
-    let is_linked_untested = |link: &Link| {
-        link.name
-            .unknown_name()
-            .is_some_and(|name| probe.result.as_deref() == Some(name))
-            && !link
-                .name
-                .guard
-                .has_atom(|atom, _| atom.text() == probe.result.as_deref())
-            && !nvtx::is_tested_for(&link.name.guard)
-    };
-    let knows_new = |other: &Probe| {
-        other
-            .subjects
-            .iter()
-            .any(|name| name.pattern().contains("nvtx3"))
-    };
-    let label = if probe.on_failure == OnFailure::Fatal
-        || build.facts.links.iter().any(is_linked_untested)
-    {
-        "the build stops without it"
-    } else if probe.dialect == Dialect::Autoconf && !build.facts.probes.iter().any(knows_new) {
-        "NVTX support silently goes off without it"
-    } else {
-        return None;
-    };
+}
+
+fn demand(probe: &Probe, label: &str) -> Option<Finding> {
     let name = probe
         .subjects
         .iter()

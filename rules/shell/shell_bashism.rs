@@ -1,6 +1,6 @@
 use crate::model::shell::Script;
 use crate::rules::prelude::*;
-use crate::source::Span;
+use crate::source::{Regions, Span};
 use crate::syntax::shell::{
     Assignment, Command, Part, PartKind, Quoting, Redirection, Simple, Statement, Word,
 };
@@ -76,7 +76,8 @@ fn check(build: &Build, findings: &mut Findings) {
             _ => {}
         }
     });
-    found.retain(|finding| !for_bash.iter().any(|span| span.contains(finding.span)));
+    let for_bash = Regions::of(for_bash);
+    found.retain(|finding| !for_bash.contains(finding.span));
     findings.extend(found);
 }
 

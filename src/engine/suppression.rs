@@ -12,7 +12,7 @@ use crate::model;
 use crate::project::{Dialect, Project};
 use crate::rules::reading::UNUSED_SUPPRESSION;
 use crate::settings::Settings;
-use crate::source::{FileId, Source, Span};
+use crate::source::{FileId, Regions, Source, Span};
 
 const MARKER: &str = "buildlint:";
 
@@ -55,11 +55,15 @@ pub(super) fn apply(
             }
             own_complaints.extend(suppression.silence(settings, source, found, &mut is_silenced));
         }
-        let is_excused = |at: u32| about_comments.iter().any(|each| each.covered.contains(&at));
+        let excused = Regions::of(about_comments.iter().map(|each| Span {
+            file,
+            start: each.covered.start,
+            end: each.covered.end,
+        }));
         complaints.extend(
             own_complaints
                 .into_iter()
-                .filter(|each| !is_excused(each.span.start)),
+                .filter(|each| !excused.contains(each.span)),
         );
     }
     let mut is_silenced = is_silenced.into_iter();
