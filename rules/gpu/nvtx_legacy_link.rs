@@ -69,9 +69,7 @@ fn is_library(name: &str) -> bool {
 /// The variable that is linked with no test of whether it names a library.
 fn untested_variable(link: &Link) -> Option<&str> {
     let (name, guard) = (link.name.unknown_name()?, &link.name.guard);
-    let is_tested =
-        guard.has_atom(|atom, _| atom.text() == Some(name)) || nvtx::is_tested_for(guard);
-    (!is_tested).then_some(name)
+    (!guard.tests(name) && !nvtx::is_tested_for(guard)).then_some(name)
 }
 
 fn demands(build: &Build, findings: &mut Findings) {

@@ -1,7 +1,6 @@
 //! Finds the setting of an option under which a line runs and what it needs was never made.
 
-use crate::model::cmake::DEFINITION_LIMIT;
-use crate::model::cmake::Model;
+use crate::model::cmake::{DEFINITION_LIMIT, Model};
 use crate::model::logic::{
     Atom, Branch, Condition, Guard, Input, InputKind, Solution, Test, Truth, Verdict, solve,
 };
