@@ -209,3 +209,13 @@ fn a_target_with_more_definitions_than_are_judged_is_of_no_known_kind() {
     assert_eq!(findings(2, "add_library(a INTERFACE)").len(), 1);
     assert_eq!(findings(20, "add_library(a a.c)"), [""; 0]);
 }
+
+#[test]
+fn a_statement_too_long_to_read_again_still_gets_a_fix_that_links() {
+    for (count, start) in [(2_400, "LDLIBS += -ldl"), (2_600, "LDLIBS += -ldl -ldl")] {
+        let rest = " -lm".repeat(count);
+        let folder = Folder::with([(MAKE, format!("LDLIBS += -lnvToolsExt -ldl{rest}\n"))]);
+        folder.run("fix --unsafe-fixes");
+        assert_eq!(folder.read(MAKE).replace(&rest, "").trim_end(), start);
+    }
+}

@@ -49,3 +49,18 @@ fn unused_misspelt_and_malformed_comments_are_reported() {
     folder.run("fix");
     assert_eq!(folder.read("Makefile"), make.split_once('\n').unwrap().1);
 }
+
+#[test]
+fn an_unused_comment_can_itself_be_excused() {
+    let unused = "# buildlint: ignore[nvtx-legacy-link]\n";
+    let excuse = "# buildlint: ignore[unused-suppression] shared with another project\n";
+    let make = format!("{unused}A = 1\n{excuse}{unused}B = 1\n{unused}C = 1\n");
+    assert_eq!(
+        findings("Makefile", &make),
+        [
+            "Makefile:1 unused-suppression",
+            "Makefile:6 unused-suppression"
+        ]
+    );
+    assert!(findings("Makefile", &make.replace("ignore[u", "ignore-file[u")).is_empty());
+}
