@@ -155,6 +155,35 @@ fn a_script_of_too_many_words_is_skipped_with_the_cause() {
 }
 
 #[test]
+fn a_recipe_of_too_much_code_is_skipped_with_the_cause() {
+    let report = |line: String| {
+        let folder = Folder::with([(SPACK, format!("{RECIPE}    {line}\n"))]);
+        folder.run("check").stdout
+    };
+    assert!(report("a;".repeat(1 << 20)).contains("more than 2 MiB of code"));
+    let plain_call = format!("version('1', sha256='{}')", "a".repeat(3 << 20));
+    assert!(!report(plain_call).contains("unreadable-file"));
+}
+
+#[test]
+fn a_file_of_too_many_arguments_is_skipped_and_may_still_define_anything() {
+    let top = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_library(a a.c)\n\
+               include(large.cmake)\ntarget_link_libraries(a Threads::Threads)\n";
+    let findings = |large: String| {
+        Folder::with([(CMAKE, top), ("large.cmake", large.as_str())])
+            .findings("--select cmake-unknown-target,unreadable-file")
+    };
+    assert_eq!(
+        findings(String::new()),
+        ["CMakeLists.txt:5 cmake-unknown-target"]
+    );
+    for item in ["m ", "m;"] {
+        let large = format!("set(a {})\nfind_package(Threads)\n", item.repeat(1_000_000));
+        assert_eq!(findings(large), ["large.cmake:1 unreadable-file"]);
+    }
+}
+
+#[test]
 fn a_line_with_many_findings_is_shown_only_for_the_first() {
     let folder = Folder::with([(MAKE, format!("A = {}\n", "$FOO ".repeat(30)))]);
     let report = folder.run("check").stdout;

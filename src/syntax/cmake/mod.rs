@@ -18,6 +18,9 @@ use crate::syntax::Problem;
 pub use parts::{Name, Part, Reference, Store};
 pub use pkg_config::{Field, is_pkg_config_template};
 
+/// Each argument or list element costs the model and the rules up to 400 bytes.
+const ITEM_LIMIT: usize = 1_000_000;
+
 #[derive(Debug, Default)]
 pub struct Script<'a> {
     pub commands: Vec<Command<'a>>,
@@ -143,6 +146,25 @@ pub fn parse(source: &Source) -> Script<'_> {
         return pkg_config::parse(source);
     }
     let mut script = parser::parse(source);
+    if source.text().len() > ITEM_LIMIT {
+        cut_at_item_limit(&mut script);
+    }
     blocks::link(&mut script);
     script
+}
+
+fn cut_at_item_limit(script: &mut Script) {
+    let mut count = 0;
+    let first_past = script.commands.iter().position(|command| {
+        for argument in &command.arguments {
+            count += argument.text.split(';').count();
+        }
+        count > ITEM_LIMIT
+    });
+    if let Some(index) = first_past {
+        let message = format!("it has more than {ITEM_LIMIT} arguments and list elements");
+        let span = script.commands[index].name_span();
+        script.problems.push(Problem::past_limit(span, message));
+        script.commands.truncate(index);
+    }
 }

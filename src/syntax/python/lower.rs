@@ -15,6 +15,8 @@ use crate::syntax::{NESTING_LIMIT, Problem};
 const BYTES_PER_REPORT: usize = 10;
 /// Recovery from errors can be quadratic, so it gets a fixed number of reports.
 const REPORTS_IN_ERROR: usize = 50;
+/// For each MiB of dense code, tree-sitter takes two seconds and 300 MB.
+const MEBIBYTE_LIMIT: usize = 2;
 
 /// What becomes of a node of the grammar.
 #[derive(Clone, Copy)]
@@ -94,6 +96,13 @@ fn role(name: &str) -> Role {
 
 pub(super) fn parse<'a>(source: &'a Source, mut condensed: Condensed<'a>) -> Module<'a> {
     let whole = source.span(0..source.text().len());
+    if condensed.text.len() > MEBIBYTE_LIMIT << 20 {
+        let message = format!("it has more than {MEBIBYTE_LIMIT} MiB of code beside plain calls");
+        return Module {
+            body: Node::new(source, Kind::Block, whole, Vec::new()),
+            problems: vec![Problem::past_limit(source.span(0..0), message)],
+        };
+    }
     let tree = run_grammar(&condensed.text);
     let mut lowering = Lowering {
         source,
