@@ -39,7 +39,7 @@ fn check(build: &Build, findings: &mut Findings) {
     let mut seen = FxHashSet::default();
     for switch in switches
         .iter()
-        .filter(|it| model.is_whole && seen.insert(&it.variable))
+        .filter(|it| model.is_seen_in_full() && seen.insert(&it.variable))
     {
         let wrong = switch.kind.other().variable(&switch.name);
         let Some(readings) = model.run.reads.get(&wrong) else {

@@ -1,6 +1,7 @@
 //! What the build files mean: for each statement, when it runs and what it does.
 
 pub mod autoconf;
+mod build_size;
 pub mod cmake;
 pub mod facts;
 pub mod includes;

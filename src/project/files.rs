@@ -12,7 +12,7 @@ use crate::source::FileId;
 /// A larger file is not read.
 pub const SIZE_LIMIT: u64 = 8 << 20;
 /// Memory follows the number of statements, and more lines than this would take gigabytes.
-const LINE_LIMIT: usize = 1_000_000;
+pub const LINE_LIMIT: usize = 1_000_000;
 
 pub trait Files: Send + Sync {
     fn listing(&self) -> &Listing;

@@ -153,9 +153,12 @@ impl Expander<'_> {
 
     fn include(&mut self, site: &Site, path: Option<&Argument>, output: &mut Fragment) {
         let path = self.known_text(path).unwrap_or_default();
-        match self.project.find(self.folder, path.trim_ascii()) {
+        let file = self.project.find(self.folder, path.trim_ascii());
+        // A file that cannot be read may do anything, as a missing one may.
+        match file.filter(|&file| self.project.source(file).is_some()) {
             Some(file) if self.project.is_own(file) => self.expand_file(file, site.mode, output),
             foreign_file => {
+                self.has_unseen_code |= foreign_file.is_none();
                 foreign_file.inspect(|&file| self.load(file));
                 let mut call = self.new_call(site, Signature::unknown());
                 call.foreign_file = foreign_file;

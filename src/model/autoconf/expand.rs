@@ -9,16 +9,18 @@ use super::builtins::is_builtin;
 use super::call::{Argument, Block, Call, Content, NO_CALL, looks_like_macro};
 use super::library::Library;
 use super::macros::{Role, Signature, Slot, shell_template};
+use crate::model::build_size::BuildSize;
 use crate::project::Project;
-use crate::source::{FileId, Span};
+use crate::source::{FileId, Source, Span};
 use crate::syntax::fragment::{Fragment, HOLE};
 use crate::syntax::m4::{self, Quotes, Scanner, Token};
 use crate::syntax::{NESTING_LIMIT, Problem, shell};
 
 /// Bytes that one configure script may scan, counting every rescan.
 const BASE_BUDGET: usize = 1 << 20;
-/// What each byte of a file adds to that.
+/// What each byte of a file adds to that, and the most that all files add.
 const BUDGET_PER_BYTE: usize = 128;
+const EXTRA_BUDGET_LIMIT: usize = 32 * BASE_BUDGET;
 /// What a call costs beyond its text.
 const CALL_WORK: usize = 64;
 
@@ -68,8 +70,14 @@ pub struct Expander<'a> {
     pub blocks: Vec<Block>,
     pub problems: Vec<Problem>,
     pub undecided_depth: usize,
+    /// Whether an include could not be read, or the budget ran out.
+    pub has_unseen_code: bool,
+    /// Whether some file of the build had no room in it.
+    pub is_overfull: bool,
+    size: BuildSize,
     depth: usize,
     budget: usize,
+    extra_budget_left: usize,
 }
 
 impl<'a> Expander<'a> {
@@ -89,9 +97,18 @@ impl<'a> Expander<'a> {
             blocks: Vec::new(),
             problems: Vec::new(),
             undecided_depth: 0,
+            has_unseen_code: false,
+            is_overfull: false,
+            size: BuildSize::default(),
             depth: 0,
             budget: BASE_BUDGET,
+            extra_budget_left: EXTRA_BUDGET_LIMIT,
         }
+    }
+
+    /// Counts a file towards the size of the build.
+    pub fn admit(&mut self, source: &Source) {
+        self.is_overfull = self.is_overfull || !self.size.admit(source);
     }
 
     pub fn expand_file(&mut self, file: FileId, mode: Mode, output: &mut Fragment) {
@@ -103,7 +120,13 @@ impl<'a> Expander<'a> {
         }
         if !self.files.contains(&file) {
             self.files.push(file);
-            self.budget += (source.text().len() * BUDGET_PER_BYTE).min(32 * BASE_BUDGET);
+            self.admit(source);
+            let extra = (source.text().len() * BUDGET_PER_BYTE).min(self.extra_budget_left);
+            self.extra_budget_left -= extra;
+            self.budget += extra;
+        }
+        if self.is_overfull {
+            return;
         }
         self.open_files.push(file);
         let text = Fragment::of(source, source.span(0..source.text().len()));
@@ -139,6 +162,7 @@ impl<'a> Expander<'a> {
         let was_allowed = self.budget > 0;
         self.budget = self.budget.saturating_sub(amount + CALL_WORK);
         if was_allowed && self.budget == 0 {
+            self.has_unseen_code = true;
             let message = "its macros expand to more text than can be followed";
             self.problems.push(Problem::not_understood(span, message));
         }

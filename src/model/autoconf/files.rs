@@ -9,6 +9,7 @@ use super::evaluate::Evaluator;
 use super::expand::{Expander, Mode, Site, parse};
 use super::library::{Library, is_configure_script};
 use super::macros::Role;
+use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
 use crate::model::{Build, Visitor, make};
 use crate::project::{Dialect, Project, paths};
@@ -38,14 +39,28 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         visitor.isolate(entry, &mut || {
             let mut expander = Expander::new(project, &library, project.folder(entry));
             let has_script = is_configure_script(project, entry);
+            let automake_files = makefiles.automake_files_of(Some(entry));
+            for source in automake_files.iter().filter_map(|&it| project.source(it)) {
+                expander.admit(source);
+            }
             if has_script {
                 let (model, mut facts) = read_script(&mut expander, entry);
-                let joined = make::join(&makefiles, entry, &model, &mut facts);
-                check(model, joined, facts, entry, visitor);
+                if !expander.is_overfull {
+                    let joined = make::join(&makefiles, entry, &model, &mut facts);
+                    check(model, joined, facts, entry, visitor);
+                }
             }
             if let Some(&first) = macro_files.first() {
                 let (model, facts) = read_leftovers(&mut expander, &macro_files, has_script);
-                check(model, make::Joined::default(), facts, first, visitor);
+                if !expander.is_overfull {
+                    check(model, make::Joined::default(), facts, first, visitor);
+                }
+            }
+            // The rules hold all its files against each other, so no part is checked alone.
+            if expander.is_overfull {
+                skip(&automake_files, Dialect::Automake, visitor);
+                skip(&expander.files, Dialect::Autoconf, visitor);
+                skip(&macro_files, Dialect::Autoconf, visitor);
             }
             report(&mut expander, visitor);
         });
@@ -64,6 +79,13 @@ fn check<'a>(
     build.autoconf = Some(model);
     build.makefiles = joined.makefiles;
     visitor.build(&build);
+}
+
+fn skip(files: &[FileId], dialect: Dialect, visitor: &dyn Visitor) {
+    for &file in files {
+        let problem = Problem::past_limit(Span::new(file, 0..0), BuildSize::excess());
+        visitor.parsed(file, dialect, &[problem]);
+    }
 }
 
 fn report(expander: &mut Expander, visitor: &dyn Visitor) {
@@ -170,7 +192,8 @@ fn read_top_level(expander: &mut Expander, file: FileId) -> Option<(Span, Block)
 }
 
 impl<'a> Expander<'a> {
-    fn take_model(&mut self, run: super::Run, is_whole: bool) -> Model<'a> {
+    fn take_model(&mut self, mut run: super::Run, is_whole: bool) -> Model<'a> {
+        run.has_unseen_code |= self.has_unseen_code;
         Model {
             project: self.project,
             folder: self.folder,

@@ -19,7 +19,7 @@ impl Evaluator<'_> {
     /// Returns the condition under which the macro's code succeeds, where that is known.
     pub fn invoke(&mut self, call: &Rc<Call>, wants_status: bool) -> Option<Condition> {
         if self.run.invocations.len() >= INVOCATION_LIMIT {
-            self.run.is_open = true;
+            self.run.has_unseen_code = true;
             return None;
         }
         if self.invocation.is_none() {
@@ -129,7 +129,6 @@ impl Evaluator<'_> {
 
     fn substitution(&mut self, call: &Call) {
         let (Some(name), Some(argument)) = (call.variable(0), call.arguments.first()) else {
-            self.run.is_open = true;
             return;
         };
         self.run.substitutions.insert(name.into());
@@ -155,13 +154,12 @@ impl Evaluator<'_> {
     fn conditional(&mut self, call: &Call) {
         let block = call.action(Slot::Shell);
         let condition = self.status(block.map_or(&[], |block| &block.body));
-        match (call.variable(0), self.invocation) {
-            (Some(name), Some(invocation)) => self.run.conditionals.push(Conditional {
+        if let (Some(name), Some(invocation)) = (call.variable(0), self.invocation) {
+            self.run.conditionals.push(Conditional {
                 name: name.into(),
                 condition,
                 invocation,
-            }),
-            _ => self.run.is_open = true,
+            });
         }
     }
 
@@ -211,7 +209,6 @@ impl Evaluator<'_> {
 
     /// Forgets the variables that a macro which is not followed may set.
     fn unknown(&mut self, call: &Call) {
-        self.run.is_open |= call.foreign_file.is_none();
         for index in 0..call.arguments.len() {
             if let Some(name) = call.variable(index).filter(|name| !is_flag_variable(name)) {
                 self.set_unknown(name, call.arguments[index].span);

@@ -80,8 +80,8 @@ pub struct Run {
     /// The names of `AC_SUBST` and of the macros that call it.
     pub substitutions: FxHashSet<CompactString>,
     pub conditionals: Vec<Conditional>,
-    /// Whether a macro without a definition in the tree runs, or a name is computed.
-    pub is_open: bool,
+    /// Whether code was left out: an include that cannot be read, or what lies past a bound.
+    pub has_unseen_code: bool,
     /// Whether `eval`, a sourced file or a computed name may set any variable.
     pub has_hidden_assignments: bool,
     variables: FxHashMap<CompactString, Variable>,
@@ -146,6 +146,11 @@ pub struct Conditional {
 }
 
 impl Model<'_> {
+    /// Whether it is a script of which no code was left out. Macros may still be unknown.
+    pub fn is_seen_in_full(&self) -> bool {
+        self.is_whole && !self.run.has_unseen_code
+    }
+
     /// What a variable holds at the end of the script, which is what `AC_SUBST` hands on.
     pub fn value(&self, name: &str) -> Option<&Value> {
         Some(&self.run.variables.get(name)?.value)
@@ -170,7 +175,7 @@ impl Model<'_> {
         let variable = self.run.variables.get(name)?;
         let is_standard =
             name.contains("_cv_") || name.starts_with("enable_") || name.starts_with("with_");
-        let is_closed = self.is_whole && !self.run.has_hidden_assignments && !is_standard;
+        let is_closed = self.is_seen_in_full() && !self.run.has_hidden_assignments && !is_standard;
         (is_closed && !variable.has_unknown_text && !self.foreign_mentions(name))
             .then_some(&variable.texts)
     }

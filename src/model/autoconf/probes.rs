@@ -137,7 +137,6 @@ impl Evaluator<'_> {
             _ => return,
         };
         let Some(prefix) = call.variable(0) else {
-            self.run.is_open = true;
             return;
         };
         for suffix in suffixes {

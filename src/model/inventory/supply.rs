@@ -43,7 +43,7 @@ impl<'m> Supply<'m> {
             script,
             prefixes: Vec::new(),
             arguments: FxHashSet::default(),
-            is_closed: script.is_whole,
+            is_closed: script.is_seen_in_full(),
         };
         for call in script.run.invocations.iter().map(|each| &each.call) {
             let known = KNOWN.iter().find(|(name, _)| *name == call.name);

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::files::{self, Files};
 use super::{Model, evaluation, facts};
 use crate::model::autoconf;
+use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
 use crate::model::logic::{Atom, Condition, Guard};
 use crate::model::value::Value;
@@ -116,12 +117,14 @@ pub fn join<'a>(
     let mut joined = Joined::default();
     let mut read = FxHashSet::default();
     let mut folder_guards = FxHashMap::default();
+    // Each makefile holds its own reading of a fragment, so every inclusion counts.
+    let included = &mut BuildSize::default();
     for file in entries {
         let is_top = templates.contains(&file)
             || (is_named_top(file) && (templates.is_empty() || script.run.has_unknown_outputs));
         let is_new = templates.contains(&file) || !read.contains(&file);
         let Some(model) = is_new
-            .then(|| evaluation::evaluate(files, file, is_top, configuration.clone()))
+            .then(|| evaluation::evaluate(files, file, is_top, configuration.clone(), included))
             .flatten()
         else {
             continue;

@@ -10,6 +10,7 @@ use smallvec::{SmallVec, smallvec};
 use super::configure::Configuration;
 use super::files::{File, Files};
 use super::{Assignment, Model, Recipe, Rule, Test, Variables};
+use crate::model::build_size::BuildSize;
 use crate::model::logic::{self, BranchKind, Condition, Guard, InputKind};
 use crate::model::value::Word;
 use crate::project::paths;
@@ -30,16 +31,19 @@ struct Evaluation<'a, 'p> {
     /// The guards under which each file has been read.
     inclusions: FxHashMap<FileId, SmallVec<[Guard; 1]>>,
     file_guard: Guard,
+    size: BuildSize,
     /// The rules that a recipe line would belong to.
     open_rules: SmallVec<[usize; 2]>,
     depth: usize,
 }
 
+/// An included file that does not fit in `size` counts as unread text. The caller counts the entry.
 pub fn evaluate<'a>(
     files: &'a Files,
     entry: FileId,
     is_top: bool,
     configuration: Rc<Configuration>,
+    size: &mut BuildSize,
 ) -> Option<Model<'a>> {
     let project = files.project;
     let model = Model {
@@ -70,11 +74,13 @@ pub fn evaluate<'a>(
         model,
         inclusions: FxHashMap::default(),
         file_guard: Guard::default(),
+        size: *size,
         open_rules: SmallVec::new(),
         depth: 0,
     };
     let name = paths::file_name(project.path(entry));
     evaluation.file(files.get(entry)?, name, &Guard::default());
+    *size = evaluation.size;
     let mut model = evaluation.model;
     model.is_open = model.variables.unread_texts.get() > 0;
     Some(model)
@@ -325,11 +331,10 @@ impl<'a> Evaluation<'a, '_> {
         for word in self.model.words(&include.paths, guard) {
             let found = self
                 .included_path(&word)
-                .and_then(|path| Some((self.find(&path)?, path)));
+                .filter(|_| self.depth < NESTING_LIMIT)
+                .and_then(|path| Some((self.admit(&path)?, path)));
             match found {
-                Some((file, path)) if self.depth < NESTING_LIMIT => {
-                    self.file(file, &path, &word.guard)
-                }
+                Some((file, path)) => self.file(file, &path, &word.guard),
                 _ if is_dependency_list(&word) => {}
                 _ => self.model.variables.note_unread_text(),
             }
@@ -337,11 +342,14 @@ impl<'a> Evaluation<'a, '_> {
         }
     }
 
-    fn find(&self, path: &str) -> Option<&'a File<'a>> {
-        let find = |path: &str| self.model.project.find(self.model.folder, path);
+    /// The file at `path`, unless it is unreadable or the build has no room for it.
+    fn admit(&mut self, path: &str) -> Option<&'a File<'a>> {
+        let project = self.model.project;
+        let find = |path: &str| project.find(self.model.folder, path);
         // Configure makes `config.mk` from `config.mk.in`.
-        self.files
-            .get(find(path).or_else(|| find(&format!("{path}.in")))?)
+        let file = find(path).or_else(|| find(&format!("{path}.in")))?;
+        let fits = self.inclusions.contains_key(&file) || self.size.admit(project.source(file)?);
+        fits.then(|| self.files.get(file))?
     }
 
     fn included_path(&self, word: &Word) -> Option<String> {

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Model, evaluation, facts};
+use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
 use crate::model::{Build, Visitor};
 use crate::project::{Dialect, Project, paths};
@@ -102,7 +103,7 @@ impl<'a> Files<'a> {
     }
 
     /// The automake files that belong to `script`, or to none.
-    pub(super) fn automake_files_of(&self, script: Option<FileId>) -> Vec<FileId> {
+    pub fn automake_files_of(&self, script: Option<FileId>) -> Vec<FileId> {
         let files = self
             .automake_files
             .iter()
@@ -116,9 +117,11 @@ impl<'a> Files<'a> {
     fn evaluate(&self, entry: FileId, is_checked: bool) -> Vec<FileId> {
         let mut included = Vec::new();
         self.visitor.isolate(entry, &mut || {
-            let Some(model) =
-                evaluation::evaluate(self, entry, is_top(self.project.path(entry)), Rc::default())
-            else {
+            let (is_top, size) = (is_top(self.project.path(entry)), &mut BuildSize::default());
+            if let Some(source) = self.project.source(entry) {
+                size.admit(source);
+            }
+            let Some(model) = evaluation::evaluate(self, entry, is_top, Rc::default(), size) else {
                 return;
             };
             included.extend(model.files[1..].iter().map(|file| file.source.file));

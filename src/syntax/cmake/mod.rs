@@ -19,7 +19,7 @@ pub use parts::{Name, Part, Reference, Store};
 pub use pkg_config::{Field, is_pkg_config_template};
 
 /// Each argument or list element costs the model and the rules up to 400 bytes.
-const ITEM_LIMIT: usize = 1_000_000;
+pub const ITEM_LIMIT: usize = 1_000_000;
 
 #[derive(Debug, Default)]
 pub struct Script<'a> {
@@ -33,6 +33,8 @@ pub struct Script<'a> {
     pub inserts: Vec<Span>,
     /// The lines of a pkg-config template, which has no commands.
     pub fields: Vec<Field<'a>>,
+    /// The number of arguments and list elements in its commands.
+    pub item_count: usize,
 }
 
 #[derive(Debug)]
@@ -146,18 +148,22 @@ pub fn parse(source: &Source) -> Script<'_> {
         return pkg_config::parse(source);
     }
     let mut script = parser::parse(source);
-    if source.text().len() > ITEM_LIMIT {
-        cut_at_item_limit(&mut script);
-    }
+    count_items(source, &mut script);
     blocks::link(&mut script);
     script
 }
 
-fn cut_at_item_limit(script: &mut Script) {
-    let mut count = 0;
+/// Drops the commands from the one that passes [`ITEM_LIMIT`].
+fn count_items(source: &Source, script: &mut Script) {
+    let semicolons = memchr::memchr_iter(b';', source.text().as_bytes());
+    let mut semicolons = semicolons.peekable();
     let first_past = script.commands.iter().position(|command| {
-        for argument in &command.arguments {
-            count += argument.text.split(';').count();
+        let mut count = script.item_count + command.arguments.len();
+        while let Some(at) = semicolons.next_if(|at| *at < command.span.range().end) {
+            count += usize::from(command.argument_at(source.span(at..at + 1)).is_some());
+        }
+        if count <= ITEM_LIMIT {
+            script.item_count = count;
         }
         count > ITEM_LIMIT
     });

@@ -12,6 +12,7 @@ use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
 use crate::project::{Dialect, paths};
 use crate::source::{FileId, Span};
+use crate::syntax::cmake::Script;
 use crate::text::has_byte;
 
 /// The unknown pieces that stand for the root of the linted tree. `CMAKE_SOURCE_DIR` has its own,
@@ -75,10 +76,13 @@ impl<'a> Evaluator<'a> {
         Some(path_value(root, path, span))
     }
 
-    pub(super) fn run_file(&mut self, file: FileId) {
-        let Some(script) = self.model.shared.script(file) else {
-            return;
-        };
+    /// The file's script, unless it is unreadable or the build has no room for it.
+    pub(super) fn admit(&mut self, file: FileId) -> Option<&'a Script<'a>> {
+        let (source, script) = (self.project.source(file)?, self.model.shared.script(file)?);
+        (self.runs.contains_key(&file) || self.size.admit_script(source, script)).then_some(script)
+    }
+
+    pub(super) fn run_file(&mut self, file: FileId, script: &'a Script<'a>) {
         let runs = self.runs.entry(file).or_default();
         if runs.count == 0 {
             runs.latest_calls = vec![None; script.commands.len()];
@@ -106,18 +110,18 @@ impl<'a> Evaluator<'a> {
         if self.runs.get(&file).is_some_and(is_spent) {
             return;
         }
-        let script = self.model.shared.script(file);
-        if self.depth > DEPTH_LIMIT || script.is_none_or(|script| !script.problems.is_empty()) {
+        let script = (self.depth <= DEPTH_LIMIT)
+            .then(|| self.admit(file))
+            .flatten();
+        if script.is_none_or(|script| !script.problems.is_empty()) {
             self.model.opaque_calls.push(call.clone());
         }
-        if self.depth > DEPTH_LIMIT {
-            return;
-        }
+        let Some(script) = script else { return };
         let caller = self.context.clone();
         let context = self.context_mut();
         context.list_file = file;
         context.caller = Some(call.index);
-        self.run_file(file);
+        self.run_file(file, script);
         let policies = self.context.policies.clone();
         self.leave(caller);
         if call.has("NO_POLICY_SCOPE") {

@@ -34,6 +34,7 @@ pub use usage::is_flags_variable;
 use super::knowledge::StandardCommand;
 use super::tree::{Scripts, is_directory_list};
 use super::{Call, Context, Model, Policies};
+use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
 use crate::model::logic::Guard;
 use crate::project::Project;
@@ -67,6 +68,7 @@ struct Evaluator<'a> {
     package_prefixes: FxHashSet<CompactString>,
     /// The folder that `CMAKE_SOURCE_DIR` names, if that is known.
     top_folder: Option<&'a str>,
+    size: BuildSize,
     depth: usize,
     work: usize,
     budget: usize,
@@ -124,11 +126,14 @@ pub(super) fn evaluate<'a>(
         saved_policies: Vec::new(),
         package_prefixes: FxHashSet::default(),
         top_folder: is_top_level.then_some(folder),
+        size: BuildSize::default(),
         depth: 0,
         work: 0,
         budget: BASE_BUDGET,
     };
-    evaluator.run_file(entry);
+    if let Some(script) = evaluator.admit(entry) {
+        evaluator.run_file(entry, script);
+    }
     evaluator.use_flags_variables();
     evaluator.run_uncalled_routines();
     evaluator.use_unread_variables();

@@ -1,0 +1,115 @@
+//! Builds whose files are each within the limits, and pass them together.
+
+use crate::ALLOCATOR;
+use crate::support::Folder;
+
+/// Comments of which a build has room for one copy: by their bytes, and by their lines.
+fn paddings() -> [String; 2] {
+    [format!("#{}\n", "-".repeat(4 << 20)), "\n".repeat(500_000)]
+}
+
+#[test]
+fn a_cmake_file_without_room_may_define_anything_and_is_checked_alone() {
+    let top = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\nadd_library(a a.c)\n\
+               include(one.cmake)\ninclude(one.cmake)\ninclude(two.cmake)\n\
+               target_link_libraries(a Threads::Threads)\n";
+    let findings = |one: &str, two: &str| {
+        let two = format!("message(ERROR a)\n{two}");
+        Folder::with([
+            ("CMakeLists.txt", top),
+            ("one.cmake", one),
+            ("two.cmake", &two),
+        ])
+        .findings("--select cmake-unknown-target,cmake-message-mode,unreadable-file")
+    };
+    let in_two = "two.cmake:1 cmake-message-mode";
+    let items = format!("set(a {})\n", "m;".repeat(500_000));
+    for padding in paddings().into_iter().chain([items]) {
+        assert_eq!(
+            findings(&padding, ""),
+            ["CMakeLists.txt:7 cmake-unknown-target", in_two]
+        );
+        assert_eq!(findings(&padding, &padding), [in_two]);
+    }
+}
+
+#[test]
+fn a_makefile_without_room_may_define_anything_and_is_checked_alone() {
+    let top = "include one.mk two.mk\napp: absent.c\n\t$(CC) -o $@ $<\n";
+    let findings = |one: &str, two: &str| {
+        let two = format!("{ALLOCATOR}{two}");
+        Folder::with([("Makefile", top), ("one.mk", one), ("two.mk", &two)])
+            .findings("--select missing-path,allocator-default-on,unreadable-file")
+    };
+    let in_two = "two.mk:1 allocator-default-on";
+    for padding in paddings() {
+        assert_eq!(findings(&padding, ""), ["Makefile:2 missing-path", in_two]);
+        assert_eq!(findings(&padding, &padding), [in_two]);
+    }
+}
+
+#[test]
+fn a_fragment_counts_for_each_automake_file_that_includes_it() {
+    let script = "AC_INIT([a], [1])\nAM_INIT_AUTOMAKE\nAC_CONFIG_FILES([a/Makefile b/Makefile])\n";
+    let makefile = "include $(top_srcdir)/common.am\nAM_CFLAGS += -g\n";
+    let findings = |fragment: &str| {
+        Folder::with([
+            ("configure.ac", script),
+            ("a/Makefile.am", makefile),
+            ("b/Makefile.am", makefile),
+            ("common.am", fragment),
+        ])
+        .findings("--select automake-append-before-set,unreadable-file")
+    };
+    let found = ["a", "b"].map(|it| format!("{it}/Makefile.am:2 automake-append-before-set"));
+    assert_eq!(findings(""), found);
+    assert_eq!(findings(&paddings()[0]), found[..1]);
+}
+
+#[test]
+fn an_autotools_build_without_room_is_skipped_with_the_cause() {
+    let script = "AC_INIT([a], [1])\nm4_include([one.m4])\n";
+    for padding in paddings().map(|it| it.replace('\n', "dnl\n")) {
+        let folder = Folder::with([
+            ("configure.ac", script),
+            ("one.m4", &format!("AC_PROG_CC\n{padding}")),
+            ("z.mk", ALLOCATOR),
+        ]);
+        let findings = || folder.findings("--select allocator-default-on,unreadable-file");
+        assert_eq!(findings(), ["z.mk:1 allocator-default-on"]);
+        folder.write("Makefile.am", padding.replace("dnl", "#"));
+        assert_eq!(
+            findings(),
+            [
+                "Makefile.am:1 unreadable-file",
+                "configure.ac:1 unreadable-file",
+                "one.m4:1 unreadable-file",
+                "z.mk:1 allocator-default-on"
+            ]
+        );
+        let report = folder.run("check --format json").stdout;
+        assert!(report.contains("its build has more than 8 MiB or 1000000 lines in all"));
+    }
+}
+
+#[test]
+fn an_m4_file_that_cannot_be_read_may_substitute_anything() {
+    let script = "AC_INIT([a], [1])\nm4_include([one.m4])\nAM_INIT_AUTOMAKE\n\
+                  AC_CONFIG_FILES([Makefile])\n";
+    let findings = |included: &str| {
+        Folder::with([
+            ("configure.ac", script),
+            ("one.m4", included),
+            ("Makefile.am", "LDADD = @SOUND_LIBS@\n"),
+        ])
+        .findings("--select unsubstituted-placeholder,unreadable-file,missing-path")
+    };
+    assert_eq!(
+        findings("AC_PROG_CC\n"),
+        ["Makefile.am:1 unsubstituted-placeholder"]
+    );
+    assert_eq!(
+        findings("AC_SUBST([SOUND_LIBS])\n\0"),
+        ["one.m4:1 unreadable-file"]
+    );
+}
