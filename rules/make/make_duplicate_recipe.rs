@@ -1,4 +1,5 @@
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::model::logic::Guard;
 use crate::rules::prelude::*;
@@ -19,7 +20,7 @@ const COMPARISON_LIMIT: usize = 8;
 
 fn check(build: &Build, findings: &mut Findings) {
     for model in &build.makefiles {
-        let mut earlier = FxHashMap::<_, Vec<(Span, Guard)>>::default();
+        let mut earlier = FxHashMap::<_, SmallVec<[(Span, Guard); 1]>>::default();
         for rule in model
             .rules
             .iter()

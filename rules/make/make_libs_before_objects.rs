@@ -7,7 +7,7 @@ use crate::model::logic::{Guard, Platform};
 use crate::model::make::{Invocation, Model, Recipe, ShellText};
 use crate::model::value::Word;
 use crate::rules::prelude::*;
-use crate::syntax::shell;
+use crate::syntax::{compact, shell};
 
 pub static RULE: Rule = Rule {
     id: "make-libs-before-objects",
@@ -36,7 +36,7 @@ const INPUT_ENDINGS: &[&str] = &[".o", ".c", ".cc", ".cpp", ".cxx", ".f", ".f90"
 /// What one word of a command gives the linker.
 #[derive(Default)]
 struct Argument {
-    libraries: Vec<Word>,
+    libraries: Box<[Word]>,
     has_input: bool,
     /// Whether it holds a flag whose place among the compiler's may matter.
     has_other_flags: bool,
@@ -85,7 +85,7 @@ fn argument<'a>(model: &Model<'a>, text: &ShellText<'a>, word: &shell::Word) -> 
 }
 
 fn classify(words: Vec<Word>) -> Argument {
-    let mut argument = Argument::default();
+    let (mut argument, mut libraries) = (Argument::default(), Vec::new());
     for word in words {
         let text = word.pattern();
         argument.excuses |= WITHOUT_LINKING.contains(&&*text)
@@ -93,7 +93,7 @@ fn classify(words: Vec<Word>) -> Argument {
                 && !text.contains(",--as-needed")
                 && word.guard.can_run_on(&Platform::Linux).is_yes());
         if is_library_flag(&text) && word.literal().is_some() {
-            argument.libraries.push(word);
+            libraries.push(word);
         } else if text.starts_with('-') {
             argument.has_other_flags |= ![
                 "-L",
@@ -116,6 +116,7 @@ fn classify(words: Vec<Word>) -> Argument {
                 is_automatic || INPUT_ENDINGS.iter().any(|ending| text.ends_with(ending));
         }
     }
+    argument.libraries = compact(libraries).into();
     argument
 }
 

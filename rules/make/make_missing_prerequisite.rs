@@ -169,7 +169,7 @@ impl<'a> Search<'_, 'a> {
     fn sole_value(&self, recipe: &Recipe, place: Span) -> Option<CompactString> {
         let parts = &recipe.text.parts;
         let part = parts.get(parts.partition_point(|part| part.span().end < place.end))?;
-        let is_whole = matches!(part, Part::Variable { .. }) && part.span().end == place.end;
+        let is_whole = matches!(part, Part::Variable(_)) && part.span().end == place.end;
         let value = is_whole.then(|| self.model.variables.expand_part(part, &recipe.guard))?;
         let text = (value.weight() < 16).then(|| value.text(&recipe.guard))??;
         Some(plain(text.trim()).into())

@@ -52,7 +52,7 @@ fn self_reference(model: &Model, assignment: &Assignment) -> Option<Finding> {
     }
     let fix = match (&syntax.value.parts[..], syntax.operator) {
         _ if model.is_automake() && is_first => None,
-        ([first @ Part::Variable { .. }, next, ..], Operator::Deferred)
+        ([first @ Part::Variable(_), next, ..], Operator::Deferred)
             if first.span() == span && model.text(next.span()).starts_with([' ', '\t']) =>
         {
             let edit = Edit::replace(syntax.operator_span.to(span), "+=");
@@ -78,7 +78,7 @@ fn self_reference(model: &Model, assignment: &Assignment) -> Option<Finding> {
 /// A reference that every expansion of `text` follows.
 fn reference_to(model: &Model, name: &str, text: &Text) -> Option<Span> {
     text.parts.iter().find_map(|part| match part {
-        Part::Variable { span, name: read } => (model.text(*read) == name).then_some(*span),
+        Part::Variable(read) => (model.text(read.name()) == name).then_some(read.span),
         Part::Reference(reference) => {
             (model.text(reference.name.span) == name).then_some(reference.span)
         }

@@ -34,18 +34,18 @@ fn check(build: &Build, findings: &mut Findings) {
             Part::Call(call) if matches!(call.function, "foreach" | "let") => {
                 bound.extend(model.text(call.arguments[0].span).split_whitespace())
             }
-            Part::Variable { span, name } => {
-                let name = model.text(*name);
+            Part::Variable(variable) => {
+                let (span, name) = (variable.span, model.text(variable.name()));
                 if (span.len() == 2
                     && name.starts_with(|letter: char| letter.is_ascii_alphabetic()))
                     || COMMANDS.contains(&name)
                 {
-                    suspects.push((*span, name, statement));
+                    suspects.push((span, name, statement));
                 } else if let Statement::Recipe(line) = statement
                     && !model.is_assigned(name)
-                    && is_in_loop_over(model, line.span, *span, name)
+                    && is_in_loop_over(model, line.span, span, name)
                 {
-                    braced.push((*span, name, statement));
+                    braced.push((span, name, statement));
                 }
             }
             _ => {}

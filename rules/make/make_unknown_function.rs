@@ -26,7 +26,7 @@ fn check(build: &Build, findings: &mut Findings) {
 
 fn unknown_call(model: &Model, part: &Part, statement: &Statement) -> Option<Finding> {
     let inside = match part {
-        Part::Variable { name, .. } => *name,
+        Part::Variable(variable) => variable.name(),
         Part::Reference(reference) => reference.name.span,
         _ => return None,
     };

@@ -15,22 +15,17 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
         return;
     }
     let results = variables.package_results();
-    let mut known: FxHashMap<&str, Option<Span>> = FxHashMap::default();
-    known.extend(
-        results
-            .iter()
-            .map(|(name, span)| (name.as_str(), Some(*span))),
-    );
-    known.extend(
-        variables
-            .definitions()
-            .map(|(name, span)| (name, Some(span))),
-    );
-    known.extend(STANDARD.iter().map(|name| (*name, None)));
+    let all_known = || {
+        let results = results.iter().map(|(name, span)| (name.as_str(), *span));
+        let placed = results.chain(variables.definitions());
+        let placed = placed.map(|(name, span)| (name, Some(span)));
+        placed.chain(STANDARD.iter().map(|name| (*name, None)))
+    };
+    let known = LazyCell::new(|| FxHashMap::from_iter(all_known()));
     // The suspects are far fewer than the known names, so they are what is indexed.
     let suspects = Index::new(reads.iter().chain(&assignments).map(|it| it.name));
     let mut partners: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
-    for name in known.keys() {
+    for (name, _) in all_known() {
         for suspect in suspects
             .near(name)
             .into_iter()
@@ -38,6 +33,10 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
         {
             partners.entry(suspect).or_default().push(name);
         }
+    }
+    for names in partners.values_mut() {
+        names.sort_unstable();
+        names.dedup();
     }
     let orphans = LazyCell::new(|| orphaned_options(build, model));
     let mut explained = FxHashSet::default();

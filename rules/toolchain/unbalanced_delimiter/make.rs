@@ -64,7 +64,7 @@ fn extra_bracket(model: &Model, text: &Text) -> Option<Finding> {
     };
     let (span, closing) = text.parts.windows(2).find_map(|pair| match pair {
         [
-            Part::Variable { .. } | Part::Reference(_) | Part::Call(_),
+            Part::Variable(_) | Part::Reference(_) | Part::Call(_),
             Part::Literal(span),
         ] => {
             let first = model.text(*span).chars().next();

@@ -47,7 +47,7 @@ pub struct Argument {
 pub enum Content {
     Blank,
     /// Read as the shell reads text in double quotes, without the blanks around it.
-    Text(Word),
+    Text(Box<Word>),
     Shell(Block),
 }
 

@@ -420,7 +420,9 @@ impl<'a> Evaluator<'a> {
         word.walk(&mut |part| {
             if let Some(parameter) = part.parameter() {
                 let variable = self.run.variables.get(&parameter.name);
-                let readings = self.run.reads.entry(parameter.name.clone()).or_default();
+                let readings = self.run.reads.entry(parameter.name.clone());
+                // Most variables are read once, and a list would start with room for four.
+                let readings = readings.or_insert_with(|| Vec::with_capacity(1));
                 readings.push(Reading {
                     span: part.span,
                     invocation: self.invocation,

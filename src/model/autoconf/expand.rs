@@ -394,7 +394,7 @@ pub fn trimmed(text: &Fragment) -> Fragment {
 
 fn text_content(text: Fragment) -> Content {
     let text = m4::replace_quadrigraphs(trimmed(&text));
-    shell::parse_text(&text).map_or(Content::Blank, Content::Text)
+    shell::parse_text(&text).map_or(Content::Blank, |word| Content::Text(word.into()))
 }
 
 /// Whether a command may begin after `text`.

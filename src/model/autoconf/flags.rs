@@ -24,7 +24,7 @@ pub struct FlagChange {
     pub name: CompactString,
     pub statement: Span,
     /// The right side, unless a macro has made the change.
-    pub written: Option<Word>,
+    pub written: Option<Box<Word>>,
     /// The right side, without the variable's own value or a saved copy of it.
     pub added: Value,
     pub guard: Guard,
@@ -136,7 +136,7 @@ impl Evaluator<'_> {
             !keeps && copy.is_none() && self.can_afford(&old) && old.carries(place.name);
         self.add_change(place, added);
         if let Some(change) = self.run.flag_changes.last_mut() {
-            change.written = Some(word.clone());
+            change.written = Some(Box::new(word.clone()));
             change.drops_user_value = drops_user_value;
         }
         let copy = copy.filter(|copy| {

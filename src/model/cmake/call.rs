@@ -55,7 +55,7 @@ pub struct Item {
     /// The written argument that it comes from.
     pub origin: Span,
     guard: Guard,
-    text: OnceCell<Option<CompactString>>,
+    text: OnceCell<Option<Box<CompactString>>>,
 }
 
 impl<'a> Call<'a> {
@@ -136,8 +136,8 @@ impl Item {
         match self.value.as_piece() {
             Some(piece) => (piece.kind != PieceKind::Unknown).then_some(piece.text.as_str()),
             None => {
-                let text = || self.value.text(&self.guard).map(CompactString::from);
-                self.text.get_or_init(text).as_deref()
+                let text = || Some(Box::new(self.value.text(&self.guard)?.into()));
+                Some(self.text.get_or_init(text).as_deref()?)
             }
         }
     }

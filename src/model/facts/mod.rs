@@ -103,7 +103,7 @@ pub struct Probe {
     /// The libraries, headers, functions, packages or flags that it looks for.
     pub subjects: Vec<Word>,
     /// The text of a test program, as the compiler gets it, with the `main` that the tool adds.
-    pub program: Option<Word>,
+    pub program: Option<Box<Word>>,
     pub language: Option<Language>,
     /// The variable that gets the answer.
     pub result: Option<CompactString>,

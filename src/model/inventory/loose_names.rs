@@ -114,7 +114,7 @@ impl<'m> LooseNames<'m> {
             }
         };
         model.each_reference(|part, _| match part {
-            Part::Variable { span, name } if span.len() > 2 => note_read(*name),
+            Part::Variable(variable) if variable.span.len() > 2 => note_read(variable.name()),
             Part::Reference(reference) => note_read(reference.name.span),
             Part::Call(call) if call.function == "call" => note_read(call.arguments[0].span),
             _ => {}

@@ -252,7 +252,7 @@ impl<'a> Reader<'_, 'a> {
     /// Notes the variables whose words travel on through `part`, in the value of `holder`.
     fn note_part(&mut self, part: &Part, holder: &str) {
         let name = match part {
-            Part::Variable { name, .. } => *name,
+            Part::Variable(variable) => variable.name(),
             Part::Reference(reference) => reference.name.span,
             Part::Placeholder(span) => span.part(1..span.len() - 1),
             Part::Call(call) if call.function != "shell" => {

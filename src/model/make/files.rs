@@ -46,7 +46,7 @@ impl File<'_> {
                 statement.texts(&mut |text| {
                     text.walk(&mut |part| {
                         let name = match part {
-                            Part::Variable { name, .. } => *name,
+                            Part::Variable(variable) => variable.name(),
                             Part::Reference(reference) => reference.name.span,
                             Part::Call(call) if matches!(call.function, "call" | "value") => {
                                 call.arguments[0].span

@@ -44,10 +44,7 @@ impl<'a> Model<'a> {
                         .starts_with('#') => {}
                 _ => statement.texts(&mut |text| {
                     text.walk(&mut |part| {
-                        if matches!(
-                            part,
-                            Part::Variable { .. } | Part::Reference(_) | Part::Call(_)
-                        ) {
+                        if matches!(part, Part::Variable(_) | Part::Reference(_) | Part::Call(_)) {
                             visit(part, statement);
                         }
                     });
@@ -70,7 +67,7 @@ impl<'a> Model<'a> {
         let mut parts = vec![part];
         while let Some(part) = parts.pop() {
             let name = match part {
-                Part::Variable { name, .. } => self.text(*name),
+                Part::Variable(variable) => self.text(variable.name()),
                 Part::Placeholder(span) => self.text(*span).trim_matches('@'),
                 Part::Reference(reference) => {
                     parts.extend(&reference.name.parts);

@@ -95,7 +95,7 @@ impl<'a> Variables<'a> {
 
     pub(super) fn name_in(&self, part: &Part) -> Option<&'a str> {
         match part {
-            Part::Variable { name, .. } => Some(self.slice(*name)),
+            Part::Variable(variable) => Some(self.slice(variable.name())),
             _ => None,
         }
     }
@@ -250,8 +250,8 @@ impl<'a> Variables<'a> {
             Part::Placeholder(_) => self
                 .configuration
                 .value(self.slice(span).trim_matches('@'), span),
-            Part::Variable { name, .. } => {
-                self.nested(span, || self.get(self.slice(*name), span, guard))
+            Part::Variable(variable) => {
+                self.nested(span, || self.get(self.slice(variable.name()), span, guard))
             }
             Part::Reference(reference) => self.nested(span, || self.reference(reference, guard)),
             Part::Call(call) => self.nested(span, || self.call(call, guard)),

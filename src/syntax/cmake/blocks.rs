@@ -65,6 +65,7 @@ pub(super) fn link(script: &mut Script<'_>) {
 }
 
 fn point(script: &mut Script<'_>, block: &OpenBlock, to: usize) {
+    let to = to as u32;
     script.commands[block.latest].role = match block.kind {
         "if" => Role::Branch { next: to },
         _ => Role::Open { end: to },

@@ -57,11 +57,11 @@ pub enum Role {
     Plain,
     /// `if`, `elseif` or `else`, with the index of the next branch or the `endif`.
     Branch {
-        next: usize,
+        next: u32,
     },
     /// `foreach`, `while`, `function`, `macro` or `block`, with the index of its end.
     Open {
-        end: usize,
+        end: u32,
     },
     /// The end of a block, or a branch that belongs to no `if`.
     Close,

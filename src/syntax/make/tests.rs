@@ -8,7 +8,7 @@ fn show_text(source: &Source, text: &Text) -> String {
         Part::Fold(_) => "~".to_owned(),
         Part::Dollar(_) => "$".to_owned(),
         Part::Placeholder(span) => format!("<{}>", source.slice(*span)),
-        Part::Variable { name, .. } => format!("<{}>", source.slice(*name)),
+        Part::Variable(variable) => format!("<{}>", source.slice(variable.name())),
         Part::Reference(reference) => match &reference.substitution {
             Some((from, to)) => format!("<{}|{}|{}>", show(&reference.name), show(from), show(to)),
             None => format!("<{}>", show(&reference.name)),

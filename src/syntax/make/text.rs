@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::lines::{is_automake_comment, physical_line};
 use super::scan::{self, is_blank};
-use super::{Call, Flavor, Makefile, Part, Reference, Slip, SlipKind, Text};
+use super::{Call, Flavor, Makefile, Part, Reference, Slip, SlipKind, Text, Variable};
 use crate::source::Source;
 use crate::syntax::{NESTING_LIMIT, Problem};
 use crate::text::is_name_byte;
@@ -227,10 +227,11 @@ impl Parser<'_> {
             '{' => (b'{', b'}'),
             '$' => return Some(Part::Dollar(span)),
             _ => {
-                return Some(Part::Variable {
+                return Some(Part::Variable(Variable {
                     span,
-                    name: span.part(1..span.len()),
-                });
+                    is_opened: false,
+                    is_closed: false,
+                }));
             }
         };
         let rest = &self.bytes[self.at..];
@@ -241,10 +242,11 @@ impl Parser<'_> {
         let name = self.at..self.at + length;
         if rest.get(length) == Some(&brackets.1) {
             self.at = name.end + 1;
-            return Some(Part::Variable {
+            return Some(Part::Variable(Variable {
                 span: self.source.span(start..self.at),
-                name: self.source.span(name),
-            });
+                is_opened: true,
+                is_closed: true,
+            }));
         }
         if self.depth >= NESTING_LIMIT {
             self.fail(Problem::too_deep(span));
@@ -310,10 +312,11 @@ impl Parser<'_> {
         self.close(start, brackets, is_fatal);
         let span = self.source.span(start..self.at);
         if substitution.is_none() && name.is_literal() {
-            return Part::Variable {
+            return Part::Variable(Variable {
                 span,
-                name: name.span,
-            };
+                is_opened: true,
+                is_closed: name.span.end < span.end,
+            });
         }
         Part::Reference(Box::new(Reference {
             span,

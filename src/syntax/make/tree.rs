@@ -133,13 +133,17 @@ pub enum Part {
     Dollar(Span),
     /// `@NAME@`, with both signs.
     Placeholder(Span),
-    /// `$(NAME)`, `${NAME}` or `$N`
-    Variable {
-        span: Span,
-        name: Span,
-    },
+    Variable(Variable),
     Reference(Box<Reference>),
     Call(Box<Call>),
+}
+
+/// `$(NAME)`, `${NAME}` or `$N`
+#[derive(Clone, Copy, Debug)]
+pub struct Variable {
+    pub span: Span,
+    pub(super) is_opened: bool,
+    pub(super) is_closed: bool,
 }
 
 /// A reference with a computed name or a substitution: `$(A_$(B))`, `$(A:.c=.o)`.
@@ -189,6 +193,14 @@ pub enum SlipKind {
     HashInReference { is_escaped: bool },
 }
 
+impl Variable {
+    /// It is not stored, as that would double the size of every [`Part`].
+    pub fn name(self) -> Span {
+        let end = self.span.len() - usize::from(self.is_closed);
+        self.span.part(1 + usize::from(self.is_opened)..end)
+    }
+}
+
 impl Part {
     pub fn span(&self) -> Span {
         match self {
@@ -196,7 +208,7 @@ impl Part {
             | Self::Fold(span)
             | Self::Dollar(span)
             | Self::Placeholder(span)
-            | Self::Variable { span, .. } => *span,
+            | Self::Variable(Variable { span, .. }) => *span,
             Self::Reference(reference) => reference.span,
             Self::Call(call) => call.span,
         }

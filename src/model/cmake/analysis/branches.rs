@@ -86,8 +86,8 @@ impl<'a> Walk<'a> {
                     // A later round of a loop, or a call of a routine, may see any values.
                     self.clock += 1;
                     self.floor = self.clock;
-                    self.block(commands, index + 1..end);
-                    end
+                    self.block(commands, index + 1..end as usize);
+                    end as usize
                 }
                 Role::Plain if !self.known.is_empty() => {
                     self.note_changes(command);
@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
         // Nothing runs between the tests of one chain, so all are read before any body.
         let (mut branches, mut index) = (Vec::new(), first);
         while let Some(Role::Branch { next }) = commands.get(index).map(|it| it.role) {
-            let command = &commands[index];
+            let (command, next) = (&commands[index], next as usize);
             self.has_constant = false;
             let condition = fold(&command.arguments, self);
             let condition = condition.filter(|_| command.name != "else" && !self.has_constant);

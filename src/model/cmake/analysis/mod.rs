@@ -36,7 +36,7 @@ impl<'a> Model<'a> {
     pub fn body(&self, command: &Command) -> &'a [Command<'a>] {
         match command.role {
             Role::Open { end } => {
-                &self.commands_in(command.span.file)[command.index as usize + 1..end]
+                &self.commands_in(command.span.file)[command.index as usize + 1..end as usize]
             }
             _ => &[],
         }

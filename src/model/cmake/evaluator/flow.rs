@@ -41,7 +41,7 @@ impl<'a> Evaluator<'a> {
                 Role::Plain => (self.run_command(command), index + 1),
                 Role::Close => (true, index + 1),
                 Role::Branch { .. } => self.run_branches(script, index..range.end),
-                Role::Open { end } => (self.run_block(script, index, end), end),
+                Role::Open { end } => (self.run_block(script, index, end as usize), end as usize),
             };
         }
         self.depth -= 1;
@@ -58,6 +58,7 @@ impl<'a> Evaluator<'a> {
         while index < range.end
             && let Role::Branch { next } = script.commands[index].role
         {
+            let next = next as usize;
             if let Some(guard) = untaken.take() {
                 self.guard = guard;
                 let taken;

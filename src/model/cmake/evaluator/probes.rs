@@ -153,7 +153,7 @@ impl Evaluator<'_> {
         let content = content.and_then(|at| call.items().get(at + 2));
         let probe = self.add_probe(call, kind, Vec::new());
         probe.result = call.text(0).map(Into::into);
-        probe.program = content.and_then(Item::word);
+        probe.program = content.and_then(Item::word).map(Box::new);
         probe.language = language;
         (call.items().iter().take(result_count)).for_each(|result| self.cache_probe(result));
         self.assign_keyword_outputs(call);
@@ -174,7 +174,7 @@ impl Evaluator<'_> {
             false => subject.value.words(&self.guard, Separators::Both),
         };
         let probe = self.add_probe(call, kind, subjects);
-        probe.program = is_program.then(|| subject.word()).flatten();
+        probe.program = is_program.then(|| subject.word()).flatten().map(Box::new);
         probe.language = language;
         probe.result = result.text().map(Into::into);
         self.cache_probe(result);
