@@ -4,6 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::model::inventory::{PRODUCT_SUFFIXES, split_product_variable};
 use crate::model::make::{Assignment, Model};
+use crate::model::value::Word;
 use crate::rules::prelude::*;
 use crate::spelling::{self, Index};
 
@@ -23,10 +24,9 @@ fn check(build: &Build, findings: &mut Findings) {
             FxHashSet::from_iter(model.products().iter().map(|it| it.canonical.as_str()));
         let index = LazyCell::new(|| Index::new(products.iter().copied()));
         // A list that configure fills may hold any name, but automake then wants it in `EXTRA_`.
-        let is_complete = model
-            .products()
-            .iter()
-            .all(|product| product.name.literal().is_some() || product.name.pieces.len() == 1);
+        let is_filled = |name: &Word| name.unknown_name().is_some_and(|it| !it.is_empty());
+        let mut names = model.products().iter().map(|product| &product.name);
+        let is_complete = names.all(|name| name.literal().is_some() || is_filled(name));
         for assignment in &model.assignments {
             let Some((owner, suffix)) = split_product_variable(&assignment.name) else {
                 continue;

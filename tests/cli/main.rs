@@ -2,6 +2,7 @@
 
 mod bad_input;
 mod baselines;
+mod bounds;
 mod build_size;
 mod checking;
 mod config;

@@ -90,6 +90,7 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Findings) {
                 || it.statement.contains(reading.span)
                 || it.guard.branches().any(|branch| {
                     branch.span().contains(reading.span)
+                        || branch.condition().is_too_large()
                         || branch
                             .condition()
                             .has_atom(&mut |atom, _| atom.text() == Some(name))

@@ -117,12 +117,7 @@ impl<'a> Evaluator<'a> {
     pub fn rejoin(&mut self, branches: &[(Guard, bool)], span: Span) {
         self.has_failed |= branches.iter().all(|(_, has_failed)| *has_failed);
         // Scripts have hundreds of fatal tests. Only these few say where later code can run.
-        let mut names_a_system = |atom: &Atom, _| {
-            matches!(
-                atom,
-                Atom::Platform(_) | Atom::VersionAtLeast(..) | Atom::CrossCompiling
-            )
-        };
+        let mut names_a_system = |atom: &Atom, _| atom.names_a_system();
         let start = self.guard.clone();
         for (guard, _) in branches.iter().filter(|(_, has_failed)| *has_failed) {
             if guard.condition_beyond(&start).has_atom(&mut names_a_system) {
@@ -161,6 +156,7 @@ impl<'a> Evaluator<'a> {
 
     fn statement(&mut self, statement: &Statement, wants_status: bool) -> Option<Condition> {
         if self.depth >= NESTING_LIMIT * 2 {
+            self.run.has_unseen_code = true;
             return None;
         }
         self.depth += 1;

@@ -24,6 +24,8 @@ const EXTRA_BUDGET_LIMIT: usize = 32 * BASE_BUDGET;
 /// What a call costs beyond its text.
 const CALL_WORK: usize = 64;
 
+pub const TOO_MUCH_TEXT: &str = "its macros expand to more text than can be followed";
+
 /// What the text that is being expanded will become.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Mode {
@@ -70,7 +72,7 @@ pub struct Expander<'a> {
     pub blocks: Vec<Block>,
     pub problems: Vec<Problem>,
     pub undecided_depth: usize,
-    /// Whether an include could not be read, or the budget ran out.
+    /// Whether an include could not be read, or an expansion was past a bound.
     pub has_unseen_code: bool,
     /// Whether some file of the build had no room in it.
     pub is_overfull: bool,
@@ -163,10 +165,14 @@ impl<'a> Expander<'a> {
         self.budget = self.budget.saturating_sub(amount + CALL_WORK);
         if was_allowed && self.budget == 0 {
             self.has_unseen_code = true;
-            let message = "its macros expand to more text than can be followed";
-            self.problems.push(Problem::not_understood(span, message));
+            self.problems
+                .push(Problem::not_understood(span, TOO_MUCH_TEXT));
         }
         self.budget > 0
+    }
+
+    pub fn is_spent(&self) -> bool {
+        self.budget == 0
     }
 
     fn scan(&mut self, input: &Fragment, mode: Mode, output: &mut Fragment) -> Option<Problem> {

@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::Model;
 use super::call::Block;
 use super::evaluate::Evaluator;
-use super::expand::{Expander, Mode, Site, parse};
+use super::expand::{Expander, Mode, Site, TOO_MUCH_TEXT, parse};
+use super::invoke::INVOCATION_LIMIT;
 use super::library::{Library, is_configure_script};
 use super::macros::Role;
 use crate::model::build_size::BuildSize;
@@ -112,6 +113,11 @@ pub(super) fn read_script<'a>(expander: &mut Expander<'a>, entry: FileId) -> (Mo
     let mut evaluator = Evaluator::new(expander.project, &expander.calls);
     evaluator.list(&block.body);
     let (run, facts) = evaluator.finish();
+    // What was left out may restore, set or define whatever the rest seems to lack.
+    if expander.is_spent() || run.invocations.len() >= INVOCATION_LIMIT {
+        let problem = Problem::past_limit(Span::new(entry, 0..0), TOO_MUCH_TEXT.to_owned());
+        expander.problems.push(problem);
+    }
     (expander.take_model(run, true), facts)
 }
 

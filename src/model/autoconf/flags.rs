@@ -1,5 +1,7 @@
 //! Follows the variables that reach the compiler, through saving and restoring.
 
+use std::ops::Range;
+
 use compact_str::CompactString;
 use rustc_hash::FxHashMap;
 
@@ -42,6 +44,8 @@ pub struct FlagChange {
 pub struct Flags {
     /// By the name of the variable that holds the copy.
     copies: FxHashMap<CompactString, Vec<Copy>>,
+    /// The changes that lay too far back when a copy was restored, and so may all be undone.
+    unfollowed: Option<Range<usize>>,
 }
 
 #[derive(Clone)]
@@ -194,6 +198,11 @@ impl Evaluator<'_> {
 
     fn undo(&mut self, copy: &Copy, keeps: bool) {
         let guard = self.guard.among_survivors();
+        let followed = self.run.flag_changes.len().saturating_sub(UNDO_LIMIT);
+        if copy.position < followed {
+            let unfollowed = self.flags.unfollowed.get_or_insert(copy.position..followed);
+            *unfollowed = unfollowed.start.min(copy.position)..followed;
+        }
         let since = &mut self.run.flag_changes[copy.position..];
         for change in since
             .iter_mut()
@@ -245,6 +254,9 @@ impl Evaluator<'_> {
     /// Records the links and flags, once it is known which changes were undone.
     pub fn add_flags(&mut self) {
         let mut changes = std::mem::take(&mut self.run.flag_changes);
+        for change in &mut changes[self.flags.unfollowed.take().unwrap_or_default()] {
+            (change.is_ever_undone, change.is_for_probe) = (true, true);
+        }
         let exported = self
             .flags
             .copies

@@ -13,7 +13,7 @@ use crate::model::logic::{Atom, Condition, Guard};
 use crate::model::value::Separators;
 
 /// An m4 loop can put one call in many places, and loops can nest.
-const INVOCATION_LIMIT: usize = 500_000;
+pub const INVOCATION_LIMIT: usize = 500_000;
 
 impl Evaluator<'_> {
     /// Returns the condition under which the macro's code succeeds, where that is known.

@@ -30,6 +30,7 @@ impl Expander<'_> {
             RECURSION_LIMIT
         };
         if self.active.iter().filter(|name| *name == site.name).count() >= limit {
+            self.has_unseen_code = true;
             output.push_hole(NO_CALL, site.span);
             return false;
         }

@@ -61,6 +61,8 @@ pub struct Model<'a> {
     /// Packages are not among them.
     pub opaque_calls: Vec<Rc<Call<'a>>>,
     pub variables: uses::Uses,
+    /// Whether a bound kept a file from running again that gives its targets computed names.
+    has_untold_targets: bool,
     calls_by_name: FxHashMap<&'a str, Vec<u32>>,
     calls_by_place: OnceCell<FxHashMap<Span, Vec<usize>>>,
     first_calls: Vec<u32>,

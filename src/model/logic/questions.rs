@@ -147,6 +147,14 @@ impl Guard {
 }
 
 impl Atom {
+    /// Whether a fatal test of it says where the code after that test can run.
+    pub fn names_a_system(&self) -> bool {
+        matches!(
+            self,
+            Self::Platform(_) | Self::VersionAtLeast(..) | Self::CrossCompiling
+        )
+    }
+
     /// The atom on a machine that has this version of the tool.
     pub fn with_version(&self, tool: Tool, version: Version) -> Verdict {
         let names: &[&str] = match tool {

@@ -28,13 +28,20 @@ const OPEN_RULE_LIMIT: usize = 8;
 struct Evaluation<'a, 'p> {
     files: &'a Files<'p>,
     model: Model<'a>,
-    /// The guards under which each file has been read.
-    inclusions: FxHashMap<FileId, SmallVec<[Guard; 1]>>,
+    inclusions: FxHashMap<FileId, Inclusions>,
     file_guard: Guard,
     size: BuildSize,
     /// The rules that a recipe line would belong to.
     open_rules: SmallVec<[usize; 2]>,
     depth: usize,
+}
+
+#[derive(Default)]
+struct Inclusions {
+    /// The guards under which the file has been read.
+    guards: SmallVec<[Guard; 1]>,
+    /// How many assignments the build had when its last reading ended.
+    assignment_count: usize,
 }
 
 /// An included file that does not fit in `size` counts as unread text. The caller counts the entry.
@@ -89,16 +96,22 @@ pub fn evaluate<'a>(
 impl<'a> Evaluation<'a, '_> {
     fn file(&mut self, file: &'a File<'a>, name: &str, guard: &Guard) {
         let earlier = self.inclusions.entry(file.source.file).or_default();
-        if earlier.len() == INCLUSION_LIMIT || earlier.iter().any(|outer| guard.is_within(outer)) {
+        let is_repeat = earlier.guards.iter().any(|outer| guard.is_within(outer));
+        if is_repeat || earlier.guards.len() == INCLUSION_LIMIT {
+            // With other values, as a template gets them, it would make other rules.
+            let has_same_values = earlier.assignment_count == self.model.assignments.len();
+            if !(is_repeat && (has_same_values || has_include_guard(file))) {
+                self.model.variables.note_unread_text();
+            }
             return;
         }
-        if earlier.is_empty() {
+        if earlier.guards.is_empty() {
             self.model.files.push(file);
             self.model
                 .variables
                 .allow_work_for(file.source.text().len());
         }
-        earlier.push(guard.clone());
+        earlier.guards.push(guard.clone());
         if !file.tree.problems.is_empty() {
             self.model.variables.note_unread_text();
         }
@@ -106,6 +119,8 @@ impl<'a> Evaluation<'a, '_> {
             std::mem::replace(&mut self.model.variables.current_makefile, name.to_owned());
         let outer_guard = std::mem::replace(&mut self.file_guard, guard.clone());
         self.block(&file.tree.statements, guard.clone(), None);
+        let own = self.inclusions.entry(file.source.file).or_default();
+        own.assignment_count = self.model.assignments.len();
         self.file_guard = outer_guard;
         self.model.variables.current_makefile = outer_name;
     }
@@ -357,6 +372,22 @@ impl<'a> Evaluation<'a, '_> {
         let includer = paths::parent(&self.model.variables.current_makefile);
         let folder = if includer.is_empty() { "." } else { includer };
         Some(path.replace("%reldir%", folder).replace("%D%", folder))
+    }
+}
+
+/// Whether all of the file stands in an `ifndef NAME` that begins by setting `NAME`.
+fn has_include_guard(file: &File) -> bool {
+    let [Statement::Conditional(conditional)] = &file.tree.statements[..] else {
+        return false;
+    };
+    let [branch] = &conditional.branches[..] else {
+        return false;
+    };
+    match (&branch.test, branch.body.first()) {
+        (syntax::Test::Defined(name), Some(Statement::Assignment(first))) => {
+            branch.is_negated && file.source.slice(name.span) == file.source.slice(first.name.span)
+        }
+        _ => false,
     }
 }
 

@@ -21,6 +21,8 @@ const WORK_PER_BYTE: usize = 2;
 const EXTRA_WORK_PER_BYTE: usize = 38;
 const EXTRA_WORK_LIMIT: usize = 3_000_000;
 const SPARE_WORK: usize = 100_000;
+/// A lighter value is read and listed whatever the budget.
+const LIGHT_WEIGHT: u32 = 8;
 /// A `?=` after more conditional assignments than this is taken to have no effect.
 const DEFINITION_LIMIT: usize = 4;
 
@@ -41,7 +43,7 @@ pub struct Variables<'a> {
     depth: Cell<usize>,
     /// The file being read, as make would name it.
     pub(super) current_makefile: String,
-    /// Counts the includes and `$(eval)`s that could not be followed.
+    /// Counts the includes, `$(eval)`s and expansions that could not be followed.
     pub(super) unread_texts: Cell<u32>,
 }
 
@@ -110,7 +112,11 @@ impl<'a> Variables<'a> {
     /// Whether there is work left for this many steps.
     pub(super) fn spend(&self, steps: usize) -> bool {
         self.work_left.update(|left| left.saturating_sub(steps));
-        self.work_left.get() > 0
+        let is_spent = self.work_left.get() == 0;
+        if is_spent {
+            self.note_unread_text();
+        }
+        !is_spent
     }
 
     pub(super) fn note_unread_text(&self) {
@@ -251,11 +257,24 @@ impl<'a> Variables<'a> {
                 .configuration
                 .value(self.slice(span).trim_matches('@'), span),
             Part::Variable(variable) => {
-                self.nested(span, || self.get(self.slice(variable.name()), span, guard))
+                let name = self.slice(variable.name());
+                let get = || self.get(name, span, guard);
+                match self.work_left.get() == 0 && self.is_light(name) {
+                    true => get(),
+                    false => self.nested(span, get),
+                }
             }
             Part::Reference(reference) => self.nested(span, || self.reference(reference, guard)),
             Part::Call(call) => self.nested(span, || self.call(call, guard)),
         }
+    }
+
+    /// Whether reading the variable takes next to no work.
+    fn is_light(&self, name: &str) -> bool {
+        let is_light = |it: &Variable| it.pending.is_empty() && it.settled.weight() < LIGHT_WEIGHT;
+        self.table
+            .get(name)
+            .is_none_or(|variable| is_light(variable))
     }
 
     fn nested(&self, span: Span, expand: impl FnOnce() -> Value) -> Value {
@@ -270,7 +289,7 @@ impl<'a> Variables<'a> {
 
     /// The value's words, or one unknown word when the work is used up.
     pub fn words(&self, value: &Value, guard: &Guard) -> Vec<Word> {
-        if self.spend(value.weight() as usize) {
+        if self.spend(value.weight() as usize) || value.weight() < LIGHT_WEIGHT {
             return value.words(guard, Separators::Blanks);
         }
         let unknown = value.span().map(|span| Value::unknown("", span));

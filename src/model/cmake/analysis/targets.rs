@@ -106,6 +106,7 @@ pub fn is_target_command(name: &str) -> bool {
 pub struct Unseen {
     words: FxHashSet<CompactString>,
     computed: Patterns,
+    may_be_any: bool,
 }
 
 impl Unseen {
@@ -116,6 +117,7 @@ impl Unseen {
             .iter()
             .any(|it| self.words.contains(*it))
             || self.computed.fit(name)
+            || self.may_be_any
     }
 }
 
@@ -185,6 +187,10 @@ impl<'a> Model<'a> {
             words.extend(pattern.split('/').map(CompactString::from));
         }
         words.extend(self.packages.iter().map(|it| it.name.to_ascii_lowercase()));
-        Unseen { words, computed }
+        Unseen {
+            words,
+            computed,
+            may_be_any: self.has_untold_targets,
+        }
     }
 }

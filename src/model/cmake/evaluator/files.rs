@@ -12,8 +12,8 @@ use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
 use crate::project::{Dialect, paths};
 use crate::source::{FileId, Span};
-use crate::syntax::cmake::Script;
-use crate::text::has_byte;
+use crate::syntax::cmake::{Command, Script};
+use crate::text::{has_byte, holds};
 
 /// The unknown pieces that stand for the root of the linted tree. `CMAKE_SOURCE_DIR` has its own,
 /// because it names another folder when the project is embedded.
@@ -28,10 +28,18 @@ const RUN_LIMIT: usize = 24;
 pub(super) struct Runs {
     count: usize,
     is_running: bool,
+    computes_target_names: bool,
     /// The guards under which it passed its `include_guard()`.
     guarded: Vec<Guard>,
     /// For each of its commands, the index of the latest call.
     pub latest_calls: Vec<Option<u32>>,
+}
+
+impl Runs {
+    /// Whether its `include_guard()` turns back every build that reaches `guard`.
+    fn has_passed_guard(&self, guard: &Guard) -> bool {
+        self.guarded.iter().any(|earlier| guard.is_within(earlier))
+    }
 }
 
 /// The path in the project that a word names, if it is known. A relative one starts from `folder`.
@@ -43,6 +51,12 @@ pub fn source_path(word: &Word, folder: Option<&str>) -> Option<String> {
     };
     paths::join(folder, relative)
         .filter(|_| !has_byte(relative, UNKNOWN as u8) && !has_byte(relative, b'$'))
+}
+
+/// Whether it looks like `add_library(${name})`, or like a call of a wrapper around that.
+fn computes_target_name(command: &Command) -> bool {
+    let name = command.arguments.iter().find(|it| !it.is_word("NAME"));
+    name.is_some_and(|it| it.literal().is_none()) && holds(&command.name, "add_")
 }
 
 fn path_value(root: &str, path: &str, span: Span) -> Value {
@@ -86,6 +100,7 @@ impl<'a> Evaluator<'a> {
         let runs = self.runs.entry(file).or_default();
         if runs.count == 0 {
             runs.latest_calls = vec![None; script.commands.len()];
+            runs.computes_target_names = script.commands.iter().any(computes_target_name);
             self.model.scripts.push((file, script));
             if self.project.dialect(file) != Some(Dialect::CMake) {
                 self.model.names_of_odd_files.add_script(script);
@@ -107,7 +122,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn enter_file(&mut self, call: &Rc<Call<'a>>, file: FileId) {
         let limit = if self.is_over_budget() { 1 } else { RUN_LIMIT };
         let is_spent = |runs: &Runs| runs.is_running || runs.count >= limit;
-        if self.runs.get(&file).is_some_and(is_spent) {
+        if let Some(runs) = self.runs.get(&file).filter(|runs| is_spent(runs)) {
+            if let Some(script) = self.model.shared.script(file)
+                && !runs.has_passed_guard(&call.guard)
+            {
+                self.model.has_untold_targets |= runs.computes_target_names;
+                self.skip_run(call, &script.commands, false);
+            }
             return;
         }
         let script = (self.depth <= DEPTH_LIMIT)
@@ -146,12 +167,12 @@ impl<'a> Evaluator<'a> {
 
     /// Returns whether the rest of the file runs.
     pub(super) fn include_guard(&mut self, call: &Call) -> bool {
-        let guarded = &mut self.runs.entry(call.span().file).or_default().guarded;
-        let is_repeat = guarded.iter().any(|earlier| call.guard.is_within(earlier));
+        let runs = self.runs.entry(call.span().file).or_default();
+        let is_repeat = runs.has_passed_guard(&call.guard);
         if is_repeat {
             self.exit(ExitKind::Return, call.span());
         } else {
-            guarded.push(call.guard.among_survivors().clone());
+            runs.guarded.push(call.guard.among_survivors().clone());
         }
         !is_repeat
     }

@@ -6,15 +6,17 @@ use smallvec::SmallVec;
 
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Stated};
-use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
+use crate::model::logic::{Atom, BranchKind, Condition, Guard};
 use crate::model::value::{Separators, Value, Word};
 use crate::source::Span;
-use crate::syntax::cmake::{Role, Script};
+use crate::syntax::cmake::{Command, Role, Script};
 
 /// A loop runs for this many of its items, and once more for the rest.
 const ITERATION_LIMIT: usize = 32;
 /// A guard keeps this many fatal tests. [`crate::model::cmake::Model::failures`] has them all.
 const FAILURE_LIMIT: usize = 8;
+/// Up to this many, it also keeps those that say on which system the rest runs.
+const SYSTEM_FAILURE_LIMIT: usize = 32;
 
 pub(super) struct Exit {
     pub kind: ExitKind,
@@ -118,12 +120,12 @@ impl<'a> Evaluator<'a> {
         let exits = &self.exits[first_exit..];
         self.work += exits.len();
         for exit in exits {
-            let kind = match exit.kind {
-                ExitKind::Failure if !is_worth_keeping(exit, &self.guard) => continue,
-                ExitKind::Failure => BranchKind::AfterFailure,
-                _ => BranchKind::AfterReturn,
+            self.guard = match exit.kind {
+                ExitKind::Failure => after_failure(&self.guard, exit),
+                _ => self
+                    .guard
+                    .after_exit(&exit.guard, BranchKind::AfterReturn, exit.span),
             };
-            self.guard = self.guard.after_exit(&exit.guard, kind, exit.span);
         }
     }
 
@@ -200,7 +202,14 @@ impl<'a> Evaluator<'a> {
     /// Makes the plain values that a loop's body changes unknown.
     fn forget_loop_state(&mut self, script: &'a Script<'a>, body: Range<usize>) {
         self.work += body.len();
-        for command in &script.commands[body] {
+        self.forget_changes_by(&script.commands[body]);
+    }
+
+    pub(super) fn forget_changes_by(
+        &mut self,
+        commands: impl IntoIterator<Item = &'a Command<'a>>,
+    ) {
+        for command in commands {
             let position = match command.name.as_str() {
                 "set" => 0,
                 "math" | "list" => 1,
@@ -307,13 +316,19 @@ fn is_fatal(call: &Call) -> bool {
     mode.is_some_and(|mode| matches!(mode.text.as_str(), "FATAL_ERROR" | "SEND_ERROR"))
 }
 
-fn is_worth_keeping(failure: &Exit, guard: &Guard) -> bool {
+fn after_failure(guard: &Guard, failure: &Exit) -> Guard {
     let failures = guard
         .branches()
         .filter(|b| b.kind == BranchKind::AfterFailure);
-    let limits_cmake = |atom: &Atom, _| matches!(atom, Atom::VersionAtLeast(Tool::CMake, _));
-    match failures.count() {
-        0..FAILURE_LIMIT => true,
-        count => count < 2 * FAILURE_LIMIT && failure.guard.has_atom(limits_cmake),
-    }
+    let limits_system = || {
+        let condition = failure.guard.condition_beyond(guard);
+        condition.has_atom(&mut |atom, _| atom.names_a_system())
+    };
+    let stopped = match failures.count() {
+        0..FAILURE_LIMIT => failure.guard.clone(),
+        count if count > SYSTEM_FAILURE_LIMIT || !limits_system() => return guard.clone(),
+        SYSTEM_FAILURE_LIMIT => guard.split(Condition::atom(Atom::TooLarge), failure.span).0,
+        _ => failure.guard.clone(),
+    };
+    guard.after_exit(&stopped, BranchKind::AfterFailure, failure.span)
 }

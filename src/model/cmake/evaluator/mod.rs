@@ -71,6 +71,8 @@ struct Evaluator<'a> {
     size: BuildSize,
     depth: usize,
     work: usize,
+    /// The commands that were looked through in place of a run. They have a budget of their own.
+    skipped: usize,
     budget: usize,
 }
 
@@ -99,6 +101,7 @@ pub(super) fn evaluate<'a>(
             failures: Vec::new(),
             opaque_calls: Vec::new(),
             variables: Default::default(),
+            has_untold_targets: false,
             calls_by_name: FxHashMap::default(),
             calls_by_place: OnceCell::new(),
             first_calls: Vec::new(),
@@ -129,6 +132,7 @@ pub(super) fn evaluate<'a>(
         size: BuildSize::default(),
         depth: 0,
         work: 0,
+        skipped: 0,
         budget: BASE_BUDGET,
     };
     if let Some(script) = evaluator.admit(entry) {
@@ -241,6 +245,20 @@ impl<'a> Evaluator<'a> {
             self.run_unseen(call);
         } else if standard.and_then(StandardCommand::module).is_some() {
             self.forget_possible_outputs(call);
+        }
+    }
+
+    /// Stands in for a run of `body` that a bound forbids.
+    fn skip_run(&mut self, call: &Rc<Call<'a>>, body: &'a [Command<'a>], has_own_scope: bool) {
+        self.run_unseen(call);
+        if self.skipped <= self.budget {
+            self.skipped += body.len();
+            let is_seen_outside = |command: &&Command| {
+                let mut arguments = command.arguments.iter().rev().take(4);
+                !has_own_scope
+                    || arguments.any(|it| it.is_word("PARENT_SCOPE") || it.is_word("CACHE"))
+            };
+            self.forget_changes_by(body.iter().filter(is_seen_outside));
         }
     }
 

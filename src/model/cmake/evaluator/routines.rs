@@ -89,8 +89,10 @@ impl<'a> Evaluator<'a> {
         let is_spent = routine.runs > FREE_RUNS && routine.work > REPEAT_BUDGET;
         let is_late = routine.runs > 0 && self.is_over_budget();
         if routine.is_running || is_spent || is_late || self.depth > DEPTH_LIMIT {
+            let body = &routine.script.commands[routine.body.clone()];
+            let is_function = routine.definition.name() == "function";
             self.guess_option(call);
-            self.run_unseen(call);
+            self.skip_run(call, body, is_function);
             return true;
         }
         self.run_routine(index, Some(call))

@@ -1,0 +1,139 @@
+//! Valid projects that pass a bound of the model. What it then leaves out must raise no alarm.
+
+use crate::support::Folder;
+
+const CMAKE: &str = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\n";
+const AUTOCONF: &str = "AC_INIT([a], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n";
+const OUTPUT: &str = "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n";
+
+fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
+
+/// Checks the project that `files` makes of one part, and of `count`, which is past the bound.
+#[track_caller]
+fn is_quiet<const N: usize>(count: usize, files: impl Fn(usize) -> [(&'static str, String); N]) {
+    for count in [1, count] {
+        let folder = Folder::with(files(count));
+        folder.write("a.c", "");
+        assert_eq!(folder.findings("--select all"), [""; 0], "{count} parts");
+    }
+}
+
+#[test]
+fn a_cmake_file_that_runs_no_more_may_still_make_a_target() {
+    is_quiet(30, |count| {
+        let tool = |name: &str| format!("set(NAME {name})\ninclude(tool.cmake)\n");
+        let earlier = tool("viewr") + &numbered(count, |n| tool(&format!("tool{n}")));
+        let last = tool("viewer") + "target_link_libraries(viewer PRIVATE m)\n";
+        [
+            ("CMakeLists.txt", format!("{CMAKE}{earlier}{last}")),
+            ("tool.cmake", "add_executable(${NAME} a.c)\n".to_owned()),
+        ]
+    });
+}
+
+#[test]
+fn a_cmake_file_or_routine_that_runs_no_more_may_still_set_a_variable() {
+    let routines = "macro(by_macro)\nset(SOURCE a.c)\nendmacro()\n\
+                    function(by_function)\nset(SOURCE a.c PARENT_SCOPE)\nendfunction()\n";
+    for (count, call) in [
+        (30, "include(pick.cmake)\n"),
+        (5_000, "by_macro()\n"),
+        (5_000, "by_function()\n"),
+    ] {
+        is_quiet(count, |count| {
+            let last = format!("set(SOURCE none.c)\n{call}add_executable(a ${{SOURCE}})\n");
+            let top = [CMAKE, routines, &call.repeat(count), &last].concat();
+            [
+                ("CMakeLists.txt", top),
+                ("pick.cmake", "set(SOURCE a.c)\n".to_owned()),
+            ]
+        });
+    }
+}
+
+#[test]
+fn a_fatal_test_of_the_platform_holds_after_many_others() {
+    let fatal = |test: &str| format!("if({test})\nmessage(FATAL_ERROR \"no\")\nendif()\n");
+    let link = "add_executable(a a.c)\ntarget_link_libraries(a nvToolsExt64_1)\n";
+    for earlier in ["NOT HAVE_PART", "CMAKE_SYSTEM_NAME STREQUAL Other"] {
+        is_quiet(40, |count| {
+            let tests = numbered(count, |n| fatal(&format!("{earlier}{n}"))) + &fatal("NOT WIN32");
+            [("CMakeLists.txt", format!("{CMAKE}{tests}{link}"))]
+        });
+    }
+}
+
+#[test]
+fn a_makefile_that_is_read_no_more_may_still_have_the_rule() {
+    is_quiet(6, |count| {
+        let others = numbered(count, |n| {
+            format!("else ifeq ($(MODE),m{n})\ninclude rules.mk\n")
+        });
+        let first = "all: tool\nifeq ($(MODE),x)\ninclude rules.mk\n";
+        [
+            (
+                "Makefile",
+                format!("{first}{others}else\ninclude rules.mk\nendif\n"),
+            ),
+            ("rules.mk", "tool:\n\ttouch $@\n".to_owned()),
+        ]
+    });
+}
+
+#[test]
+fn a_variable_is_still_read_when_the_work_of_a_makefile_is_spent() {
+    is_quiet(3_000, |count| {
+        let list = numbered(3_000, |n| format!("$(a{n})"));
+        let costly = numbered(count, |n| format!("V{n} := $(words $(LIST))\n"));
+        let rest = "ifdef FAST\nB = 1\nendif\nX := $(B)\nB = 2\nCFLAGS := $(CFLAGS) -O2\n\
+                    all: a.c\n\t$(CC) $(CFLAGS) $(X) $(B) a.c\n";
+        [("Makefile", format!("LIST = {list}\n{costly}{rest}"))]
+    });
+}
+
+#[test]
+fn a_list_of_programs_that_is_too_long_may_hold_any() {
+    is_quiet(12_000, |count| {
+        let others = numbered(count, |n| format!(" \\\n p{n}"));
+        let makefile = format!("bin_PROGRAMS = first{others}\nfirst_SOURCES = a.c\n");
+        [
+            ("configure.ac", format!("{AUTOCONF}{OUTPUT}")),
+            ("Makefile.am", makefile),
+        ]
+    });
+}
+
+#[test]
+fn a_recursion_that_is_cut_short_may_substitute_anything() {
+    is_quiet(30, |count| {
+        let end = "x".repeat(count);
+        let body = format!("m4_if([$1], [{end}], [AC_SUBST([$2_LIBS])\n], [EACH([$1x], [$2])])");
+        let script = format!("{AUTOCONF}m4_define([EACH], [{body}])\nEACH([], [SOUND])\n{OUTPUT}");
+        [
+            ("configure.ac", script),
+            ("Makefile.am", "LDADD = @SOUND_LIBS@\n".to_owned()),
+        ]
+    });
+}
+
+#[test]
+fn a_restored_copy_undoes_changes_however_many_they_are() {
+    is_quiet(1_100, |count| {
+        let changes = numbered(count, |n| format!("CFLAGS=\"$CFLAGS -DA{n}\"\n"));
+        let script = format!("{AUTOCONF}saved=$CFLAGS\nCFLAGS=-Werror\n{changes}CFLAGS=$saved\n");
+        [("configure.ac", script)]
+    });
+}
+
+#[test]
+fn a_script_whose_expansion_is_cut_short_is_skipped_with_the_cause() {
+    let doubling = numbered(60, |n| format!("m4_define([A{n}], [A{0} A{0}])\n", n + 1));
+    let restore = "AC_DEFUN([RESTORE], [CFLAGS=$saved])\nsaved=$CFLAGS\nCFLAGS=-g\n";
+    let script = format!("{AUTOCONF}{doubling}{restore}A0\nRESTORE\n");
+    let folder = Folder::with([("configure.ac", script)]);
+    assert_eq!(folder.findings(""), ["configure.ac:1 unreadable-file"]);
+    let report = folder.run("check").stdout;
+    assert!(report.contains("its macros expand to more text than can be followed"));
+}
