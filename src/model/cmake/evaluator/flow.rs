@@ -6,16 +6,17 @@ use smallvec::SmallVec;
 
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Stated};
-use crate::model::logic::{Atom, BranchKind, Condition, Guard};
+use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
 use crate::model::value::{Separators, Value, Word};
 use crate::source::Span;
 use crate::syntax::cmake::{Command, Role, Script};
 
 /// A loop runs for this many of its items, and once more for the rest.
 const ITERATION_LIMIT: usize = 32;
-/// A guard keeps this many fatal tests. [`crate::model::cmake::Model::failures`] has them all.
+/// A guard keeps this many fatal tests, and as many again that involve CMake's version.
+/// [`crate::model::cmake::Model::failures`] has them all.
 const FAILURE_LIMIT: usize = 8;
-/// Up to this many, it also keeps those that say on which system the rest runs.
+/// Up to this many, it also keeps those that are of nothing but the system.
 const SYSTEM_FAILURE_LIMIT: usize = 32;
 
 pub(super) struct Exit {
@@ -320,12 +321,16 @@ fn after_failure(guard: &Guard, failure: &Exit) -> Guard {
     let failures = guard
         .branches()
         .filter(|b| b.kind == BranchKind::AfterFailure);
+    let limits_cmake = |atom: &Atom, _| matches!(atom, Atom::VersionAtLeast(Tool::CMake, _));
     let limits_system = || {
         let condition = failure.guard.condition_beyond(guard);
-        condition.has_atom(&mut |atom, _| atom.names_a_system())
+        !condition.has_atom(&mut |atom, _| !atom.names_a_system())
     };
     let stopped = match failures.count() {
         0..FAILURE_LIMIT => failure.guard.clone(),
+        count if count < 2 * FAILURE_LIMIT && failure.guard.has_atom(limits_cmake) => {
+            failure.guard.clone()
+        }
         count if count > SYSTEM_FAILURE_LIMIT || !limits_system() => return guard.clone(),
         SYSTEM_FAILURE_LIMIT => guard.split(Condition::atom(Atom::TooLarge), failure.span).0,
         _ => failure.guard.clone(),
