@@ -1,3 +1,4 @@
+use crate::model::effort;
 use crate::model::facts::Language;
 use crate::model::value::{UNKNOWN, Word};
 use crate::rules::prelude::*;
@@ -116,7 +117,9 @@ impl<'a> Program<'a> {
             }
             (token, braces, conditions)
         };
-        let tokens = c::tokens(text).map(place).collect();
+        let tokens = Vec::from_iter(c::tokens(text).map(place));
+        // Any number of probes may share one program through a variable.
+        effort::spend(tokens.len());
         Self { word, tokens }
     }
 

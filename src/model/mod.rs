@@ -3,6 +3,7 @@
 pub mod autoconf;
 mod build_size;
 pub mod cmake;
+pub mod effort;
 pub mod facts;
 pub mod includes;
 pub mod inventory;
@@ -117,6 +118,19 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
             }
         }
     });
+}
+
+/// Runs the `work` of the build that starts at `entry`. Returns whether it stayed within its effort.
+fn run_build(visitor: &dyn Visitor, entry: FileId, mut work: impl FnMut()) -> bool {
+    let mut is_within = true;
+    visitor.isolate(entry, &mut || is_within = effort::within_limit(&mut work));
+    is_within
+}
+
+/// Reports a file of a build that is past a limit.
+fn skip(visitor: &dyn Visitor, file: FileId, dialect: Dialect, cause: &str) {
+    let problem = Problem::past_limit(Span::new(file, 0..0), cause.to_owned());
+    visitor.parsed(file, dialect, &[problem]);
 }
 
 /// Whether it pays to work out an index before a rule asks for it.

@@ -1,7 +1,7 @@
-//! Builds whose files are each within the limits, and pass them together.
+//! Builds whose files and values are each within the limits, and pass them together.
 
 use crate::ALLOCATOR;
-use crate::support::Folder;
+use crate::support::{Folder, list};
 
 /// Comments of which a build has room for one copy: by their bytes, and by their lines.
 fn paddings() -> [String; 2] {
@@ -112,4 +112,37 @@ fn an_m4_file_that_cannot_be_read_may_substitute_anything() {
         findings("AC_SUBST([SOUND_LIBS])\n\0"),
         ["one.m4:1 unreadable-file"]
     );
+}
+
+#[test]
+fn a_build_that_lists_too_many_words_is_skipped_with_the_cause() {
+    let (items, words) = ("m;".repeat(900), "m ".repeat(900));
+    // The prerequisites are listed by a rule, and the others by the evaluation.
+    for (path, opening, statement) in [
+        (
+            "CMakeLists.txt",
+            format!("set(A \"{items}\")\n"),
+            "unknown(${A})\n",
+        ),
+        ("Makefile", format!("A = {words}\n"), "a: $(A)\n"),
+        (
+            "configure.ac",
+            format!("AC_INIT\nA=\"{words}\"\n"),
+            "for i in $A; do :; done\n",
+        ),
+    ] {
+        let text = opening + &statement.repeat(4_000);
+        let folder = Folder::with([(path, text.as_str()), ("z.mk", ALLOCATOR)]);
+        let report = folder.report("");
+        let rules = list(&report["findings"]).iter().map(|it| &it["rule"]);
+        assert_eq!(
+            Vec::from_iter(rules),
+            ["unreadable-file", "allocator-default-on"],
+            "{path}"
+        );
+        assert_eq!(
+            report["files"][0]["reason"],
+            "its build expands to more words and branches than can be followed"
+        );
+    }
 }

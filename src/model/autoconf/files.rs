@@ -12,7 +12,7 @@ use super::library::{Library, is_configure_script};
 use super::macros::Role;
 use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor, make};
+use crate::model::{Build, Visitor, effort, make, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::Problem;
@@ -37,35 +37,52 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     let library = Library::of(project);
     let makefiles = make::Files::new(project, visitor);
     groups.into_par_iter().for_each(|(entry, macro_files)| {
-        visitor.isolate(entry, &mut || {
-            let mut expander = Expander::new(project, &library, project.folder(entry));
-            let has_script = is_configure_script(project, entry);
-            let automake_files = makefiles.automake_files_of(Some(entry));
+        let mut expander = Expander::new(project, &library, project.folder(entry));
+        let automake_files = makefiles.automake_files_of(Some(entry));
+        let is_within = run_build(visitor, entry, || {
             for source in automake_files.iter().filter_map(|&it| project.source(it)) {
                 expander.admit(source);
             }
-            if has_script {
-                let (model, mut facts) = read_script(&mut expander, entry);
-                if !expander.is_overfull {
-                    let joined = make::join(&makefiles, entry, &model, &mut facts);
-                    check(model, joined, facts, entry, visitor);
-                }
-            }
-            if let Some(&first) = macro_files.first() {
-                let (model, facts) = read_leftovers(&mut expander, &macro_files, has_script);
-                if !expander.is_overfull {
-                    check(model, make::Joined::default(), facts, first, visitor);
-                }
-            }
-            // The rules hold all its files against each other, so no part is checked alone.
-            if expander.is_overfull {
-                skip(&automake_files, Dialect::Automake, visitor);
-                skip(&expander.files, Dialect::Autoconf, visitor);
-                skip(&macro_files, Dialect::Autoconf, visitor);
-            }
+            read_group(&mut expander, entry, &macro_files, &makefiles, visitor);
             report(&mut expander, visitor);
         });
+        let cause = match () {
+            () if expander.is_overfull => &BuildSize::excess(),
+            () if !is_within => effort::EXCESS,
+            () => return,
+        };
+        // The rules hold all its files against each other, so no part is checked alone.
+        for &file in expander.files.iter().chain(&macro_files) {
+            skip(visitor, file, Dialect::Autoconf, cause);
+        }
+        for file in automake_files {
+            skip(visitor, file, Dialect::Automake, cause);
+        }
     });
+}
+
+/// Checks the configure script, if `entry` is one, and then the macros that it leaves out.
+fn read_group(
+    expander: &mut Expander,
+    entry: FileId,
+    macro_files: &[FileId],
+    makefiles: &make::Files,
+    visitor: &dyn Visitor,
+) {
+    let has_script = is_configure_script(expander.project, entry);
+    if has_script {
+        let (model, mut facts) = read_script(expander, entry);
+        if !expander.is_overfull {
+            let joined = make::join(makefiles, entry, &model, &mut facts);
+            check(model, joined, facts, entry, visitor);
+        }
+    }
+    if let Some(&first) = macro_files.first() {
+        let (model, facts) = read_leftovers(expander, macro_files, has_script);
+        if !expander.is_overfull {
+            check(model, make::Joined::default(), facts, first, visitor);
+        }
+    }
 }
 
 fn check<'a>(
@@ -80,13 +97,6 @@ fn check<'a>(
     build.autoconf = Some(model);
     build.makefiles = joined.makefiles;
     visitor.build(&build);
-}
-
-fn skip(files: &[FileId], dialect: Dialect, visitor: &dyn Visitor) {
-    for &file in files {
-        let problem = Problem::past_limit(Span::new(file, 0..0), BuildSize::excess());
-        visitor.parsed(file, dialect, &[problem]);
-    }
 }
 
 fn report(expander: &mut Expander, visitor: &dyn Visitor) {

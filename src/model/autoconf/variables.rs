@@ -2,6 +2,7 @@
 
 use super::Variable;
 use super::evaluate::Evaluator;
+use crate::model::effort;
 use crate::model::facts::{self, AssignmentKind};
 use crate::model::logic::Guard;
 use crate::model::value::{self, Piece, PieceKind, Separators, Value};
@@ -26,7 +27,7 @@ impl Evaluator<'_> {
     pub fn words(&mut self, value: &Value, separators: Separators) -> Vec<value::Word> {
         match self.can_afford(value) {
             true => value.words(&self.guard, separators),
-            false => Vec::new(),
+            false => value.forgotten().words(&self.guard, separators),
         }
     }
 
@@ -119,7 +120,10 @@ impl Evaluator<'_> {
         let variable = self.variable(name, span);
         variable.assigned_at.get_or_insert(span);
         let text = match value.as_piece() {
-            Some(piece) if piece.kind != PieceKind::Unknown => Some(piece.text.clone()),
+            Some(piece) if piece.kind != PieceKind::Unknown => {
+                effort::spend(piece.text.len() / effort::BYTES_PER_STEP);
+                Some(piece.text.clone())
+            }
             _ => value.is_empty().then(Default::default),
         };
         match text.filter(|_| variable.texts.len() < TEXT_LIMIT) {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Vocabulary;
 use super::{Model, Names, evaluator};
-use crate::model::{Build, Visitor, has_spare_core};
+use crate::model::{Build, Visitor, effort, has_spare_core, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{self, Script};
@@ -156,9 +156,11 @@ impl<'a> Tree<'a> {
 
     fn check(&self, entry: FileId) {
         self.slot(entry).is_reached.store(true, Ordering::Relaxed);
-        self.visitor.isolate(entry, &mut || {
+        let mut files = vec![entry];
+        let is_within = run_build(self.visitor, entry, || {
             let (model, facts) = evaluator::evaluate(self.project, self, entry);
             self.note_files(&model);
+            files.extend(model.scripts.iter().map(|&(file, _)| file));
             let is_reported = |&(file, _): &(FileId, _)| self.project.is_reported(file);
             if model.scripts.iter().any(is_reported) {
                 let mut build = Build::new(self.project, entry, facts);
@@ -166,6 +168,11 @@ impl<'a> Tree<'a> {
                 self.visitor.build(&build);
             }
         });
+        if !is_within {
+            for file in files {
+                skip(self.visitor, file, Dialect::CMake, effort::EXCESS);
+            }
+        }
     }
 
     fn note_files(&self, model: &Model) {

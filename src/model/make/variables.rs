@@ -292,8 +292,7 @@ impl<'a> Variables<'a> {
         if self.spend(value.weight() as usize) || value.weight() < LIGHT_WEIGHT {
             return value.words(guard, Separators::Blanks);
         }
-        let unknown = value.span().map(|span| Value::unknown("", span));
-        unknown.unwrap_or_default().words(guard, Separators::Blanks)
+        value.forgotten().words(guard, Separators::Blanks)
     }
 }
 

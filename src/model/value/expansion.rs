@@ -2,6 +2,7 @@
 
 use super::lists::runs;
 use super::{Kind, Piece, PieceKind, Value, Word};
+use crate::model::effort;
 use crate::model::logic::{Guard, Truth};
 
 /// A value or word with more alternatives than this is unknown.
@@ -75,6 +76,7 @@ impl Value {
         expansion.finished = std::mem::take(words);
         expansion.walk_whole(self, guard);
         *words = expansion.finished;
+        count_pieces(&words[earlier..]);
         if expansion.is_overfull && separators == Separators::None {
             words.truncate(earlier);
             self.forgotten().add_words(guard, separators, words);
@@ -87,8 +89,15 @@ impl Value {
         let mut expansion = Expansion::new(Separators::None);
         expansion.finished = Vec::with_capacity(ALTERNATIVE_LIMIT.min(self.variety() as usize));
         expansion.list_alternatives(self, guard.clone());
+        count_pieces(&expansion.finished);
         (!expansion.is_overfull).then_some(expansion.finished)
     }
+}
+
+fn count_pieces(words: &[Word]) {
+    let pieces = words.iter().flat_map(|word| &word.pieces);
+    let steps = pieces.map(|piece| 1 + piece.text.len() / effort::BYTES_PER_STEP);
+    effort::spend(steps.sum::<usize>().saturating_sub(1));
 }
 
 fn start(guard: &Guard) -> Alternatives {

@@ -12,6 +12,7 @@ use std::rc::Rc;
 pub use expansion::Separators;
 pub use word::{Piece, PieceKind, UNKNOWN, Word};
 
+use super::effort;
 use super::logic::{Guard, Truth};
 use crate::source::Span;
 use crate::text;
@@ -120,6 +121,7 @@ impl Value {
 
     /// Two parts or more, of which none is empty.
     fn sequence(parts: Vec<Self>) -> Self {
+        effort::spend(parts.len() / 16);
         let mut node = Node::around(&parts);
         node.ends = lists::Ends::of_sequence(&parts);
         node.kind = Kind::Sequence(parts);
@@ -154,7 +156,8 @@ impl Value {
         value
     }
 
-    fn forgotten(&self) -> Self {
+    /// What stands for the value past a bound: unknown, and of no name.
+    pub fn forgotten(&self) -> Self {
         self.span()
             .map(|span| Self::unknown("", span))
             .unwrap_or_default()
@@ -238,10 +241,15 @@ impl Value {
         matches: &mut dyn FnMut(&Piece) -> bool,
     ) -> Option<&Piece> {
         match self.kind().filter(|_| may_hold_it(self))? {
-            Kind::Piece(piece) => matches(piece).then_some(piece),
-            Kind::Sequence(parts) => parts
-                .iter()
-                .find_map(|part| part.find_within(may_hold_it, matches)),
+            Kind::Piece(piece) => {
+                effort::spend(piece.text.len() / 256);
+                matches(piece).then_some(piece)
+            }
+            Kind::Sequence(parts) => {
+                effort::spend(parts.len() / 16);
+                let mut parts = parts.iter();
+                parts.find_map(|part| part.find_within(may_hold_it, matches))
+            }
             Kind::Choice {
                 then, otherwise, ..
             } => then

@@ -1,6 +1,7 @@
 //! Reads a value as one word, one text or one condition.
 
 use super::{Kind, Value, Word};
+use crate::model::effort;
 use crate::model::logic::{Atom, Condition, Guard};
 
 /// A value of greater [`Value::variety`] is not searched for a single text.
@@ -10,10 +11,12 @@ impl Value {
     /// The whole value, if it holds no choice at all.
     pub(super) fn only_word(&self, guard: &Guard) -> Option<Word> {
         if let Some(piece) = self.as_piece() {
+            effort::spend(piece.text.len() / effort::BYTES_PER_STEP);
             return Some(Word::of(piece.clone(), guard));
         }
         (self.variety() == 1).then(|| {
             let mut word = Word::empty(guard);
+            self.count_as_read();
             word.pieces.reserve_exact(self.piece_count());
             self.find_piece(&mut |piece| {
                 word.pieces.push(piece.clone());
@@ -21,6 +24,11 @@ impl Value {
             });
             word
         })
+    }
+
+    /// Counts the effort of going through all of it.
+    pub(super) fn count_as_read(&self) {
+        effort::spend(self.weight() as usize / 2);
     }
 
     /// For a value without choices.
@@ -50,6 +58,7 @@ impl Value {
         let value = self.under(guard);
         if value.variety() == 1 {
             return (!value.has_unknown()).then(|| {
+                value.count_as_read();
                 let mut text = String::with_capacity(32 * value.weight().min(4) as usize);
                 value.find_piece(&mut |piece| {
                     text.push_str(&piece.text);

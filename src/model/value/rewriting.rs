@@ -3,6 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Kind, Piece, PieceKind, Value};
+use crate::model::effort;
 use crate::model::logic::Guard;
 use crate::text;
 
@@ -12,6 +13,11 @@ impl Value {
     /// The value with each piece replaced for which `change` gives something. What holds no such
     /// piece is shared with the result.
     pub fn map_pieces(&self, change: &mut dyn FnMut(&Piece) -> Option<Self>) -> Self {
+        self.count_as_read();
+        self.changed(change)
+    }
+
+    fn changed(&self, change: &mut dyn FnMut(&Piece) -> Option<Self>) -> Self {
         self.with_changes(change).unwrap_or_else(|| self.clone())
     }
 
@@ -22,7 +28,7 @@ impl Value {
                 let changed = |(at, part): (usize, &Self)| Some((at, part.with_changes(change)?));
                 let (at, first) = parts.iter().enumerate().find_map(changed)?;
                 let kept = parts[..at].iter().cloned();
-                let rest = parts[at + 1..].iter().map(|part| part.map_pieces(change));
+                let rest = parts[at + 1..].iter().map(|part| part.changed(change));
                 Some(Self::join(kept.chain([first]).chain(rest)))
             }
             Kind::Choice {
@@ -45,6 +51,7 @@ impl Value {
     #[inline]
     pub fn for_each_item(&self, guard: &Guard, visit: &mut impl FnMut(Self)) {
         if self.is_list() || self.variety() > 1 {
+            self.count_as_read();
             let mut open = Parts::new();
             self.split_items(guard, &mut open, visit);
             finish_item(&mut open, visit);
@@ -61,6 +68,7 @@ impl Value {
                 let mut start = 0;
                 for text in text::split(&piece.text, b';') {
                     if start > 0 {
+                        effort::spend(1);
                         finish_item(open, visit);
                     }
                     if !text.is_empty() {

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Evaluator;
 use crate::model::cmake::{Call, Item, Stated};
+use crate::model::effort;
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, Tool};
 use crate::model::value::{Separators, Value, Word};
 use crate::source::Span;
@@ -120,6 +121,8 @@ impl<'a> Evaluator<'a> {
         self.guard = outer;
         let exits = &self.exits[first_exit..];
         self.work += exits.len();
+        // Each open block looks at the exit again, along all the branches that lead to it.
+        effort::spend(exits.len() * self.depth / 4);
         for exit in exits {
             self.guard = match exit.kind {
                 ExitKind::Failure => after_failure(&self.guard, exit),
