@@ -34,6 +34,24 @@ fn a_cmake_file_that_runs_no_more_may_still_make_a_target() {
 }
 
 #[test]
+fn a_module_that_only_defines_routines_hides_no_fault_when_it_runs_no_more() {
+    let includes = "include(tools.cmake)\n".repeat(30);
+    let top = format!(
+        "{CMAKE}add_executable(viewer a.c)\ntarget_link_libraries(viewr PRIVATE m)\n{includes}"
+    );
+    let module = "function(add_tool name)\nadd_executable(${name} a.c)\nendfunction()\n";
+    let folder = Folder::with([
+        ("CMakeLists.txt", top.as_str()),
+        ("tools.cmake", module),
+        ("a.c", ""),
+    ]);
+    assert_eq!(
+        folder.findings(""),
+        ["CMakeLists.txt:4 cmake-unknown-target"]
+    );
+}
+
+#[test]
 fn a_cmake_file_or_routine_that_runs_no_more_may_still_set_a_variable() {
     let routines = "macro(by_macro)\nset(SOURCE a.c)\nendmacro()\n\
                     function(by_function)\nset(SOURCE a.c PARENT_SCOPE)\nendfunction()\n";

@@ -86,6 +86,20 @@ pub enum Quoting {
     Bracket,
 }
 
+/// Those of `commands` that stand in no function or macro which they define.
+pub fn outside_definitions<'s, 'a>(
+    commands: &'s [Command<'a>],
+) -> impl Iterator<Item = &'s Command<'a>> {
+    let mut definition_end = 0;
+    commands.iter().filter(move |command| {
+        let is_outside = command.index >= definition_end;
+        if let (Role::Open { end }, "function" | "macro") = (command.role, command.name.as_str()) {
+            definition_end = definition_end.max(end);
+        }
+        is_outside
+    })
+}
+
 impl<'a> Command<'a> {
     pub fn name_span(&self) -> Span {
         self.span.part(0..self.name.len())

@@ -12,7 +12,7 @@ use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Separators, UNKNOWN, Value, Word};
 use crate::project::{Dialect, paths};
 use crate::source::{FileId, Span};
-use crate::syntax::cmake::{Command, Script};
+use crate::syntax::cmake::{Command, Script, outside_definitions};
 use crate::text::{has_byte, holds};
 
 /// The unknown pieces that stand for the root of the linted tree. `CMAKE_SOURCE_DIR` has its own,
@@ -100,7 +100,8 @@ impl<'a> Evaluator<'a> {
         let runs = self.runs.entry(file).or_default();
         if runs.count == 0 {
             runs.latest_calls = vec![None; script.commands.len()];
-            runs.computes_target_names = script.commands.iter().any(computes_target_name);
+            runs.computes_target_names =
+                outside_definitions(&script.commands).any(computes_target_name);
             self.model.scripts.push((file, script));
             if self.project.dialect(file) != Some(Dialect::CMake) {
                 self.model.names_of_odd_files.add_script(script);

@@ -39,7 +39,7 @@ use crate::model::facts::Facts;
 use crate::model::logic::Guard;
 use crate::project::Project;
 use crate::source::FileId;
-use crate::syntax::cmake::Command;
+use crate::syntax::cmake::{Command, outside_definitions};
 
 /// Work that any build may do. A call costs 1, and more when its arguments are large.
 const BASE_BUDGET: usize = 20_000;
@@ -258,7 +258,7 @@ impl<'a> Evaluator<'a> {
                 !has_own_scope
                     || arguments.any(|it| it.is_word("PARENT_SCOPE") || it.is_word("CACHE"))
             };
-            self.forget_changes_by(body.iter().filter(is_seen_outside));
+            self.forget_changes_by(outside_definitions(body).filter(is_seen_outside));
         }
     }
 
