@@ -155,3 +155,13 @@ fn a_script_whose_expansion_is_cut_short_is_skipped_with_the_cause() {
     let report = folder.run("check").stdout;
     assert!(report.contains("its macros expand to more text than can be followed"));
 }
+
+#[test]
+fn text_that_each_macro_around_it_parses_again_counts_each_time() {
+    let broken = "if test -d a; then :\n".repeat(50);
+    let levels = numbered(60, |n| format!("AC_DEFUN([M{n}], [M{}\n])\n", n + 1));
+    let calls = "M0\n".repeat(40);
+    let script = format!("{AUTOCONF}{levels}AC_DEFUN([M60], [{broken}])\n{calls}");
+    let report = Folder::with([("configure.ac", script)]).run("check").stdout;
+    assert!(report.contains("its macros expand to more text than can be followed"));
+}

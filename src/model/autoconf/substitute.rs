@@ -89,6 +89,8 @@ impl Expander<'_> {
         let text = self.expanded(body, Mode::Shell);
         let script = parse(text.clone());
         if !script.problems.is_empty() && is_half_of_a_block(text.text()) {
+            // Each macro around this one parses it again.
+            self.spend(text.len(), site.span);
             output.push_part(&text, 0..text.len());
             self.note(site);
             return false;
