@@ -1,14 +1,11 @@
 //! Valid projects that pass a bound of the model. What it then leaves out must raise no alarm.
 
+use crate::numbered;
 use crate::support::Folder;
 
 const CMAKE: &str = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\n";
 const AUTOCONF: &str = "AC_INIT([a], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n";
 const OUTPUT: &str = "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n";
-
-fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(line).collect()
-}
 
 /// Checks the project that `files` makes of one part, and of `count`, which is past the bound.
 #[track_caller]

@@ -1,17 +1,13 @@
 //! Files made to exhaust a reader. Each must end, and hide no other file's findings.
 
-use crate::ALLOCATOR;
 use crate::support::Folder;
+use crate::{ALLOCATOR, numbered};
 
 const CMAKE: &str = "CMakeLists.txt";
 const AUTOCONF: &str = "configure.ac";
 const MAKE: &str = "Makefile";
 const SPACK: &str = "package.py";
 const RECIPE: &str = "from spack.package import *\nclass A(Package):\n";
-
-fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(line).collect()
-}
 
 fn survives(path: &str, content: String) {
     let content = if path == AUTOCONF {

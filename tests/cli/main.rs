@@ -18,3 +18,7 @@ mod suppressions;
 const WINDOWS_NAME: &str = "LDLIBS += -lnvToolsExt64_1\n";
 /// A makefile with one warning, which a safe fix cures.
 const ALLOCATOR: &str = "USE_JEMALLOC = 1\n";
+
+fn numbered(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(line).collect()
+}
