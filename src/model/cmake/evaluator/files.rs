@@ -28,7 +28,7 @@ const RUN_LIMIT: usize = 24;
 pub(super) struct Runs {
     count: usize,
     is_running: bool,
-    computes_target_names: bool,
+    was_skipped: bool,
     /// The guards under which it passed its `include_guard()`.
     guarded: Vec<Guard>,
     /// For each of its commands, the index of the latest call.
@@ -100,8 +100,6 @@ impl<'a> Evaluator<'a> {
         let runs = self.runs.entry(file).or_default();
         if runs.count == 0 {
             runs.latest_calls = vec![None; script.commands.len()];
-            runs.computes_target_names =
-                outside_definitions(&script.commands).any(computes_target_name);
             self.model.scripts.push((file, script));
             if self.project.dialect(file) != Some(Dialect::CMake) {
                 self.model.names_of_odd_files.add_script(script);
@@ -123,11 +121,13 @@ impl<'a> Evaluator<'a> {
     pub(super) fn enter_file(&mut self, call: &Rc<Call<'a>>, file: FileId) {
         let limit = if self.is_over_budget() { 1 } else { RUN_LIMIT };
         let is_spent = |runs: &Runs| runs.is_running || runs.count >= limit;
-        if let Some(runs) = self.runs.get(&file).filter(|runs| is_spent(runs)) {
+        if let Some(runs) = self.runs.get_mut(&file).filter(|runs| is_spent(runs)) {
             if let Some(script) = self.model.shared.script(file)
                 && !runs.has_passed_guard(&call.guard)
             {
-                self.model.has_untold_targets |= runs.computes_target_names;
+                let is_first_skip = !std::mem::replace(&mut runs.was_skipped, true);
+                self.model.has_untold_targets |= is_first_skip
+                    && outside_definitions(&script.commands).any(computes_target_name);
                 self.skip_run(call, &script.commands, false);
             }
             return;

@@ -329,14 +329,15 @@ fn after_failure(guard: &Guard, failure: &Exit) -> Guard {
         let condition = failure.guard.condition_beyond(guard);
         !condition.has_atom(&mut |atom, _| !atom.names_a_system())
     };
-    let stopped = match failures.count() {
-        0..FAILURE_LIMIT => failure.guard.clone(),
-        count if count < 2 * FAILURE_LIMIT && failure.guard.has_atom(limits_cmake) => {
-            failure.guard.clone()
-        }
-        count if count > SYSTEM_FAILURE_LIMIT || !limits_system() => return guard.clone(),
-        SYSTEM_FAILURE_LIMIT => guard.split(Condition::atom(Atom::TooLarge), failure.span).0,
-        _ => failure.guard.clone(),
+    let count = failures.count();
+    let has_room =
+        count < FAILURE_LIMIT || count < 2 * FAILURE_LIMIT && failure.guard.has_atom(limits_cmake);
+    if !has_room && (count > SYSTEM_FAILURE_LIMIT || !limits_system()) {
+        return guard.clone();
+    }
+    let stopped = match count {
+        SYSTEM_FAILURE_LIMIT => &guard.split(Condition::atom(Atom::TooLarge), failure.span).0,
+        _ => &failure.guard,
     };
-    guard.after_exit(&stopped, BranchKind::AfterFailure, failure.span)
+    guard.after_exit(stopped, BranchKind::AfterFailure, failure.span)
 }
