@@ -126,6 +126,7 @@ pub struct Source {
     /// Relative to the project's root, with `/` between folders.
     pub path: String,
     text: String,
+    line_feeds: usize,
     /// Kept only when the bytes differ from the text.
     saved: Option<Saved>,
     line_starts: OnceLock<Vec<u32>>,
@@ -153,6 +154,7 @@ impl Source {
         Self {
             file,
             path,
+            line_feeds: memchr::memchr_iter(b'\n', text.as_bytes()).count(),
             text,
             saved,
             line_starts: OnceLock::new(),
@@ -162,6 +164,10 @@ impl Source {
 
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    pub fn line_feeds(&self) -> usize {
+        self.line_feeds
     }
 
     /// The bytes as they were saved.

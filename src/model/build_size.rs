@@ -1,13 +1,11 @@
 //! Holds all the files of a build to the limits of one file.
 
-use memchr::memchr_iter;
-
 use crate::project::{LINE_LIMIT, SIZE_LIMIT};
 use crate::source::Source;
 use crate::syntax::cmake::{ITEM_LIMIT, Script};
 
 /// What a build has read so far. Its model is in memory all at once, and takes many times as much.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct BuildSize {
     bytes: usize,
     lines: usize,
@@ -25,24 +23,16 @@ impl BuildSize {
     }
 
     fn add(&mut self, source: &Source, items: usize) -> bool {
-        let text = source.text().as_bytes();
-        let mut sum = *self;
-        sum.bytes += text.len();
-        sum.items += items;
-        if sum.bytes as u64 > SIZE_LIMIT || sum.items > ITEM_LIMIT {
-            return false;
-        }
-        sum.lines += memchr_iter(b'\n', text).count();
-        let fits = sum.lines <= LINE_LIMIT;
+        let sum = Self {
+            bytes: self.bytes + source.text().len(),
+            lines: self.lines + source.line_feeds(),
+            items: self.items + items,
+        };
+        let fits =
+            sum.bytes as u64 <= SIZE_LIMIT && sum.lines <= LINE_LIMIT && sum.items <= ITEM_LIMIT;
         if fits {
             *self = sum;
         }
         fits
-    }
-
-    /// Why the files of a build that does not fit are skipped.
-    pub fn excess() -> String {
-        let mebibytes = SIZE_LIMIT >> 20;
-        format!("its build has more than {mebibytes} MiB or {LINE_LIMIT} lines in all")
     }
 }

@@ -1,4 +1,4 @@
-//! Stops a build whose small values add up to too much.
+//! Stops a build that takes too much, as when its small values add up.
 //!
 //! The budgets of the dialects let a light value through, so that an ordinary one is always known.
 //! But a million references to a hundred words are more than memory holds. Words are listed from
@@ -7,7 +7,10 @@
 
 use std::any::Any;
 use std::cell::Cell;
+use std::fmt;
 use std::panic::{self, AssertUnwindSafe};
+
+use crate::project::{LINE_LIMIT, SIZE_LIMIT};
 
 /// A step lists one more word or piece of a value, which may cost 300 bytes and a microsecond.
 /// Cheaper work counts in fractions, rounded down, so that ordinary values cost nothing.
@@ -16,24 +19,45 @@ const STEP_LIMIT: usize = 3_000_000;
 /// Copying this many bytes of text is a step too.
 pub const BYTES_PER_STEP: usize = 64;
 
-/// Why the files of a build that was stopped are skipped.
-pub const EXCESS: &str = "its build expands to more words and branches than can be followed";
+/// Why a build was stopped, and its files are skipped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Excess {
+    Steps,
+    Size,
+}
 
-struct Stop;
+impl fmt::Display for Excess {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        let mebibytes = SIZE_LIMIT >> 20;
+        match self {
+            Self::Steps => {
+                out.write_str("its build expands to more words and branches than can be followed")
+            }
+            Self::Size => write!(
+                out,
+                "its build has more than {mebibytes} MiB or {LINE_LIMIT} lines in all"
+            ),
+        }
+    }
+}
 
 thread_local! {
     static STEPS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
-/// Runs the `work` of one build, and says whether it got to its end.
-pub fn within_limit(work: impl FnOnce()) -> bool {
+/// Runs the `work` of one build, unless that is stopped.
+pub fn within_limit(work: impl FnOnce()) -> Result<(), Excess> {
     let outer = STEPS_LEFT.replace(STEP_LIMIT);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
     STEPS_LEFT.set(outer);
-    match result {
-        Err(payload) if !is_stop(payload.as_ref()) => panic::resume_unwind(payload),
-        _ => result.is_ok(),
-    }
+    result.map_err(|payload| match payload.downcast() {
+        Ok(excess) => *excess,
+        Err(bug) => panic::resume_unwind(bug),
+    })
+}
+
+pub fn stop(cause: Excess) -> ! {
+    panic::resume_unwind(Box::new(cause))
 }
 
 /// Past the limit this does not return.
@@ -41,13 +65,13 @@ pub fn within_limit(work: impl FnOnce()) -> bool {
 pub fn spend(steps: usize) {
     match STEPS_LEFT.get().checked_sub(steps) {
         Some(left) => STEPS_LEFT.set(left),
-        None => panic::resume_unwind(Box::new(Stop)),
+        None => stop(Excess::Steps),
     }
 }
 
 /// Code that catches panics must let this one pass.
 pub fn is_stop(payload: &(dyn Any + Send)) -> bool {
-    payload.is::<Stop>()
+    payload.is::<Excess>()
 }
 
 #[cfg(test)]
@@ -56,17 +80,18 @@ mod tests {
 
     #[test]
     fn a_build_that_a_waiting_thread_takes_up_has_a_count_of_its_own() {
-        assert!(within_limit(|| {
+        let outer = within_limit(|| {
             spend(STEP_LIMIT - 1);
-            assert!(within_limit(|| spend(STEP_LIMIT)));
-            assert!(!within_limit(|| spend(STEP_LIMIT + 1)));
+            assert_eq!(within_limit(|| spend(STEP_LIMIT)), Ok(()));
+            assert_eq!(within_limit(|| spend(STEP_LIMIT + 1)), Err(Excess::Steps));
             spend(1);
-        }));
+        });
+        assert_eq!(outer, Ok(()));
     }
 
     #[test]
     #[should_panic = "a bug"]
     fn a_panic_is_not_taken_for_a_stop() {
-        within_limit(|| panic!("a bug"));
+        _ = within_limit(|| panic!("a bug"));
     }
 }

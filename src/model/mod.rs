@@ -16,6 +16,7 @@ pub mod value;
 use crate::project::{Dialect, Project};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::Problem;
+use effort::Excess;
 use facts::Facts;
 use logic::Guard;
 
@@ -120,16 +121,16 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     });
 }
 
-/// Runs the `work` of the build that starts at `entry`. Returns whether it stayed within its effort.
-fn run_build(visitor: &dyn Visitor, entry: FileId, mut work: impl FnMut()) -> bool {
-    let mut is_within = true;
-    visitor.isolate(entry, &mut || is_within = effort::within_limit(&mut work));
-    is_within
+/// Runs the `work` of the build that starts at `entry`.
+fn run_build(visitor: &dyn Visitor, entry: FileId, mut work: impl FnMut()) -> Result<(), Excess> {
+    let mut result = Ok(());
+    visitor.isolate(entry, &mut || result = effort::within_limit(&mut work));
+    result
 }
 
-/// Reports a file of a build that is past a limit.
-fn skip(visitor: &dyn Visitor, file: FileId, dialect: Dialect, cause: &str) {
-    let problem = Problem::past_limit(Span::new(file, 0..0), cause.to_owned());
+/// Reports a file of a build that was stopped.
+fn skip(visitor: &dyn Visitor, file: FileId, dialect: Dialect, cause: Excess) {
+    let problem = Problem::past_limit(Span::new(file, 0..0), cause.to_string());
     visitor.parsed(file, dialect, &[problem]);
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::{Dialect, paths};
-use crate::source::FileId;
+use crate::source::{FileId, Source};
 
 /// A larger file is not read.
 pub const SIZE_LIMIT: u64 = 8 << 20;
@@ -138,17 +138,18 @@ impl Files for Listing {
     }
 }
 
-pub(super) fn require_text(bytes: &[u8]) -> Result<(), String> {
+pub(super) fn require_text(source: &Source) -> Result<(), String> {
+    let bytes = source.bytes();
     if bytes.len() as u64 > SIZE_LIMIT {
         return Err(format!("it is larger than {} MiB", SIZE_LIMIT >> 20));
     }
-    if memchr::memchr_iter(b'\n', bytes).count() > LINE_LIMIT {
+    if source.line_feeds() > LINE_LIMIT {
         return Err(format!("it has more than {LINE_LIMIT} lines"));
     }
     if memchr::memchr(0, bytes).is_some() {
         return Err("it holds NUL bytes, as binary and UTF-16 files do".to_owned());
     }
-    if memchr::memchr(b'\n', bytes).is_none() && memchr::memchr_iter(b'\r', bytes).count() > 1 {
+    if source.line_feeds() == 0 && memchr::memchr_iter(b'\r', bytes).count() > 1 {
         return Err("its lines end with a lone CR, which build tools do not read".to_owned());
     }
     Ok(())

@@ -169,8 +169,9 @@ impl Project {
                 Some(bytes) => bytes.to_vec(),
                 None => self.files.read(path)?,
             };
-            files::require_text(&bytes)?;
-            Ok(Arc::new(Source::new(file, path.to_owned(), bytes)))
+            let source = Source::new(file, path.to_owned(), bytes);
+            files::require_text(&source)?;
+            Ok(Arc::new(source))
         };
         let source = self.slot(file).source.get_or_init(read);
         source.as_ref().map_err(String::as_str)

@@ -10,6 +10,7 @@ use super::call::{Argument, Block, Call, Content, NO_CALL, looks_like_macro};
 use super::library::Library;
 use super::macros::{Role, Signature, Slot, shell_template};
 use crate::model::build_size::BuildSize;
+use crate::model::effort::{self, Excess};
 use crate::project::Project;
 use crate::source::{FileId, Source, Span};
 use crate::syntax::fragment::{Fragment, HOLE};
@@ -74,8 +75,6 @@ pub struct Expander<'a> {
     pub undecided_depth: usize,
     /// Whether an include could not be read, or an expansion was past a bound.
     pub has_unseen_code: bool,
-    /// Whether some file of the build had no room in it.
-    pub is_overfull: bool,
     size: BuildSize,
     depth: usize,
     budget: usize,
@@ -100,7 +99,6 @@ impl<'a> Expander<'a> {
             problems: Vec::new(),
             undecided_depth: 0,
             has_unseen_code: false,
-            is_overfull: false,
             size: BuildSize::default(),
             depth: 0,
             budget: BASE_BUDGET,
@@ -108,9 +106,11 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Counts a file towards the size of the build.
+    /// Counts a file towards the size of the build, and stops a build that has no room for it.
     pub fn admit(&mut self, source: &Source) {
-        self.is_overfull = self.is_overfull || !self.size.admit(source);
+        if !self.size.admit(source) {
+            effort::stop(Excess::Size);
+        }
     }
 
     pub fn expand_file(&mut self, file: FileId, mode: Mode, output: &mut Fragment) {
@@ -126,9 +126,6 @@ impl<'a> Expander<'a> {
             let extra = (source.text().len() * BUDGET_PER_BYTE).min(self.extra_budget_left);
             self.extra_budget_left -= extra;
             self.budget += extra;
-        }
-        if self.is_overfull {
-            return;
         }
         self.open_files.push(file);
         let text = Fragment::of(source, source.span(0..source.text().len()));

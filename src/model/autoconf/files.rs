@@ -10,9 +10,8 @@ use super::expand::{Expander, Mode, Site, TOO_MUCH_TEXT, parse};
 use super::invoke::INVOCATION_LIMIT;
 use super::library::{Library, is_configure_script};
 use super::macros::Role;
-use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor, effort, make, run_build, skip};
+use crate::model::{Build, Visitor, make, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::Problem;
@@ -39,50 +38,31 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     groups.into_par_iter().for_each(|(entry, macro_files)| {
         let mut expander = Expander::new(project, &library, project.folder(entry));
         let automake_files = makefiles.automake_files_of(Some(entry));
-        let is_within = run_build(visitor, entry, || {
+        let result = run_build(visitor, entry, || {
             for source in automake_files.iter().filter_map(|&it| project.source(it)) {
                 expander.admit(source);
             }
-            read_group(&mut expander, entry, &macro_files, &makefiles, visitor);
+            let has_script = is_configure_script(project, entry);
+            if has_script {
+                let (model, mut facts) = read_script(&mut expander, entry);
+                let joined = make::join(&makefiles, &automake_files, &model, &mut facts);
+                check(model, joined, facts, entry, visitor);
+            }
+            if let Some(&first) = macro_files.first() {
+                let (model, facts) = read_leftovers(&mut expander, &macro_files, has_script);
+                check(model, make::Joined::default(), facts, first, visitor);
+            }
             report(&mut expander, visitor);
         });
-        let cause = match () {
-            () if expander.is_overfull => &BuildSize::excess(),
-            () if !is_within => effort::EXCESS,
-            () => return,
-        };
+        let Err(cause) = result else { return };
         // The rules hold all its files against each other, so no part is checked alone.
-        for &file in expander.files.iter().chain(&macro_files) {
+        for &file in expander.files.iter().chain(&macro_files).chain([&entry]) {
             skip(visitor, file, Dialect::Autoconf, cause);
         }
         for file in automake_files {
             skip(visitor, file, Dialect::Automake, cause);
         }
     });
-}
-
-/// Checks the configure script, if `entry` is one, and then the macros that it leaves out.
-fn read_group(
-    expander: &mut Expander,
-    entry: FileId,
-    macro_files: &[FileId],
-    makefiles: &make::Files,
-    visitor: &dyn Visitor,
-) {
-    let has_script = is_configure_script(expander.project, entry);
-    if has_script {
-        let (model, mut facts) = read_script(expander, entry);
-        if !expander.is_overfull {
-            let joined = make::join(makefiles, entry, &model, &mut facts);
-            check(model, joined, facts, entry, visitor);
-        }
-    }
-    if let Some(&first) = macro_files.first() {
-        let (model, facts) = read_leftovers(expander, macro_files, has_script);
-        if !expander.is_overfull {
-            check(model, make::Joined::default(), facts, first, visitor);
-        }
-    }
 }
 
 fn check<'a>(

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Vocabulary;
 use super::{Model, Names, evaluator};
-use crate::model::{Build, Visitor, effort, has_spare_core, run_build, skip};
+use crate::model::{Build, Visitor, has_spare_core, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{self, Script};
@@ -157,7 +157,7 @@ impl<'a> Tree<'a> {
     fn check(&self, entry: FileId) {
         self.slot(entry).is_reached.store(true, Ordering::Relaxed);
         let mut files = vec![entry];
-        let is_within = run_build(self.visitor, entry, || {
+        let result = run_build(self.visitor, entry, || {
             let (model, facts) = evaluator::evaluate(self.project, self, entry);
             self.note_files(&model);
             files.extend(model.scripts.iter().map(|&(file, _)| file));
@@ -168,9 +168,9 @@ impl<'a> Tree<'a> {
                 self.visitor.build(&build);
             }
         });
-        if !is_within {
+        if let Err(cause) = result {
             for file in files {
-                skip(self.visitor, file, Dialect::CMake, effort::EXCESS);
+                skip(self.visitor, file, Dialect::CMake, cause);
             }
         }
     }

@@ -92,13 +92,13 @@ pub struct Joined<'a> {
 
 pub fn join<'a>(
     files: &'a Files,
-    entry: FileId,
+    automake_files: &[FileId],
     script: &autoconf::Model,
     facts: &mut Facts,
 ) -> Joined<'a> {
     let project = files.project;
     let configuration = Rc::new(Configuration::of(script));
-    let mut entries = files.automake_files_of(Some(entry));
+    let mut entries = automake_files.to_vec();
     let inputs = script.run.outputs.iter().flat_map(|output| &output.inputs);
     let templates: FxHashSet<_> = inputs
         .filter_map(|input| {

@@ -25,12 +25,12 @@ const INCLUSION_LIMIT: usize = 4;
 /// A recipe line belongs to at most this many rules from different branches.
 const OPEN_RULE_LIMIT: usize = 8;
 
-struct Evaluation<'a, 'p> {
+struct Evaluation<'a, 'p, 's> {
     files: &'a Files<'p>,
     model: Model<'a>,
     inclusions: FxHashMap<FileId, Inclusions>,
     file_guard: Guard,
-    size: BuildSize,
+    size: &'s mut BuildSize,
     /// The rules that a recipe line would belong to.
     open_rules: SmallVec<[usize; 2]>,
     depth: usize,
@@ -81,19 +81,18 @@ pub fn evaluate<'a>(
         model,
         inclusions: FxHashMap::default(),
         file_guard: Guard::default(),
-        size: *size,
+        size,
         open_rules: SmallVec::new(),
         depth: 0,
     };
     let name = paths::file_name(project.path(entry));
     evaluation.file(files.get(entry)?, name, &Guard::default());
-    *size = evaluation.size;
     let mut model = evaluation.model;
     model.is_open = model.variables.unread_texts.get() > 0;
     Some(model)
 }
 
-impl<'a> Evaluation<'a, '_> {
+impl<'a> Evaluation<'a, '_, '_> {
     fn file(&mut self, file: &'a File<'a>, name: &str, guard: &Guard) {
         let earlier = self.inclusions.entry(file.source.file).or_default();
         let is_repeat = earlier.guards.iter().any(|outer| guard.is_within(outer));

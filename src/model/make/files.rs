@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Model, evaluation, facts};
 use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor, effort, run_build, skip};
+use crate::model::{Build, Visitor, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source};
 use crate::syntax::make::{self as syntax, Flavor, Makefile, Part, Statement, Test};
@@ -116,7 +116,7 @@ impl<'a> Files<'a> {
     /// Evaluates `entry`, and gives the files that it includes.
     fn evaluate(&self, entry: FileId, is_checked: bool) -> Vec<FileId> {
         let mut included = Vec::new();
-        let is_within = run_build(self.visitor, entry, || {
+        let result = run_build(self.visitor, entry, || {
             let (is_top, size) = (is_top(self.project.path(entry)), &mut BuildSize::default());
             if let Some(source) = self.project.source(entry) {
                 size.admit(source);
@@ -129,9 +129,9 @@ impl<'a> Files<'a> {
                 self.check(entry, model);
             }
         });
-        if !is_within {
+        if let Err(cause) = result {
             for &file in included.iter().chain([&entry]) {
-                skip(self.visitor, file, self.dialect(file), effort::EXCESS);
+                skip(self.visitor, file, self.dialect(file), cause);
             }
         }
         included

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 pub use recipe::{Class, Declaration, Recipe};
 pub use uses::{Failure, VariantUse};
 
-use super::{Build, Visitor, effort, run_build, skip};
+use super::{Build, Visitor, run_build, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::python::{self, Kind, Node};
@@ -85,8 +85,8 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         .filter(|&file| project.is_reported(file));
     reported.for_each(|file| {
         let work = || read_recipe(project, &repository, file, visitor);
-        if !run_build(visitor, file, work) {
-            skip(visitor, file, Dialect::Spack, effort::EXCESS);
+        if let Err(cause) = run_build(visitor, file, work) {
+            skip(visitor, file, Dialect::Spack, cause);
         }
     });
 }

@@ -46,14 +46,14 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     fn new(source: &'a Source, is_template: bool) -> Self {
         // Each command has a parenthesis and a line of its own, so the list need never grow.
-        let count = |byte| memchr_iter(byte, source.text().as_bytes()).count();
+        let parentheses = memchr_iter(b'(', source.text().as_bytes()).count();
         Self {
             source,
             bytes: source.text().as_bytes(),
             at: 0,
             script: Script {
                 is_template,
-                commands: Vec::with_capacity(count(b'(').min(count(b'\n') + 1)),
+                commands: Vec::with_capacity(parentheses.min(source.line_feeds() + 1)),
                 ..Script::default()
             },
             arguments: Vec::with_capacity(32),
