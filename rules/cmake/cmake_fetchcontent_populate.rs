@@ -27,7 +27,7 @@ fn check(build: &Build, findings: &mut Findings) {
 
 pub fn uses<'m, 'a>(model: &'m Model<'a>) -> impl Iterator<Item = &'m Call<'a>> {
     model.calls_to("fetchcontent_populate").filter(|call| {
-        let is_argument_list = |name: &str| call.values.iter().any(|value| value.carries(name));
+        let is_argument_list = |name: &str| call.values.iter().any(|value| value.may_carry(name));
         call.items().len() == 1
             && !["ARGN", "ARGV"].into_iter().any(is_argument_list)
             && call

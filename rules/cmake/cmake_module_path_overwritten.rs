@@ -32,7 +32,8 @@ fn check(build: &Build, findings: &mut Findings) {
         else {
             continue;
         };
-        if last.text.is_empty() || call.guard.tests(PATH) || *is_saved {
+        let is_too_large = call.values.iter().any(|value| value.has_forgotten());
+        if last.text.is_empty() || is_too_large || call.guard.tests(PATH) || *is_saved {
             continue;
         }
         let edit = Edit::insert_after(last.span, format!(" ${{{PATH}}}"));

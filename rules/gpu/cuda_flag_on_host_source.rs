@@ -118,11 +118,8 @@ fn may_use_nvcc_for_all(build: &Build) -> bool {
         .iter()
         .filter(|each| is_compiler(&each.name));
     let is_nvcc = |text: &str| text.to_ascii_lowercase().contains("nvcc");
-    { compilers }.any(|each| {
-        each.value
-            .find_piece(&mut |piece| is_nvcc(&piece.text))
-            .is_some()
-    }) || build.guards().any(|guard| {
-        guard.has_atom(|atom, _| atom.may_be_about(&["nvcc"]) && atom.may_be_about(&["cxx"]))
-    })
+    { compilers }.any(|each| each.value.may_hold(|piece| is_nvcc(&piece.text)))
+        || build.guards().any(|guard| {
+            guard.has_atom(|atom, _| atom.may_be_about(&["nvcc"]) && atom.may_be_about(&["cxx"]))
+        })
 }

@@ -52,7 +52,7 @@ fn quotes(model: &Model, quoted: &Text, other: &Text, other_value: &Value) -> Op
     let inner = text[1..]
         .strip_suffix(quote)
         .filter(|inner| !inner.contains(quote))?;
-    let may_be_quoted = other_value.find_piece(&mut |piece| match piece.kind {
+    let may_be_quoted = other_value.may_hold(|piece| match piece.kind {
         PieceKind::Unknown if piece.text.starts_with(SHELL_OUTPUT) => {
             !inner.is_empty()
                 && ["grep", "cat ", "sed", "awk", "cut", "\\\""]
@@ -76,7 +76,7 @@ fn quotes(model: &Model, quoted: &Text, other: &Text, other_value: &Value) -> Op
                 .any(|it| model.text(it.syntax.value.span).contains(quote))
         })
     };
-    if may_be_quoted.is_some()
+    if may_be_quoted
         || is_set_with_quotes()
         || model.text(other.span).starts_with(quote)
         || (quoted.is_literal() && other.is_literal())
@@ -113,13 +113,9 @@ fn blank(
         .span
         .part(second.trim_end_matches([' ', '\t']).len()..second.len());
     let has_padding = |value: &Value| {
-        value
-            .find_piece(&mut |piece| {
-                piece.kind != PieceKind::Unknown
-                    && piece.text.ends_with(' ')
-                    && piece.span != leading
-            })
-            .is_some()
+        value.may_hold(|piece| {
+            piece.kind != PieceKind::Unknown && piece.text.ends_with(' ') && piece.span != leading
+        })
     };
     let is_in_parentheses =
         model.source(left.span).text()[..left.span.start as usize].ends_with('(');

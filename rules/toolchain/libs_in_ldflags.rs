@@ -54,8 +54,7 @@ fn in_configure(build: &Build, model: &Model, findings: &mut Findings) {
         let overrides = ["-no-as-needed", "-whole-archive"];
         if change
             .added
-            .find_piece(&mut |piece| overrides.iter().any(|flag| piece.text.contains(flag)))
-            .is_some()
+            .may_hold(|piece| overrides.iter().any(|flag| piece.text.contains(flag)))
         {
             continue;
         }

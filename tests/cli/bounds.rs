@@ -81,6 +81,71 @@ fn a_fatal_test_of_the_platform_holds_after_many_others() {
 }
 
 #[test]
+fn a_test_of_a_value_with_many_alternatives_may_pick_the_platform() {
+    let link = "add_executable(a a.c)\ntarget_link_libraries(a nvToolsExt64_1)\n";
+    for test in [
+        "KIND",
+        "${KIND}",
+        "KIND MATCHES \"^k\"",
+        "KIND IN_LIST KINDS",
+    ] {
+        is_quiet(40, |count| {
+            let choices = numbered(count, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+            let top = format!(
+                "{CMAKE}unset(KIND)\nset(KINDS k0 k1)\nif(WIN32)\n{choices}endif()\n\
+                 if({test})\n{link}endif()\n"
+            );
+            [("CMakeLists.txt", top)]
+        });
+    }
+}
+
+#[test]
+fn a_test_of_a_value_with_many_alternatives_hides_no_fault_of_another_subject() {
+    let choices = numbered(40, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+    let top =
+        format!("{CMAKE}if(WIN32)\n{choices}endif()\nif(KIND)\nblock()\nendblock()\nendif()\n");
+    assert_eq!(
+        Folder::with([("CMakeLists.txt", top)]).findings(""),
+        ["CMakeLists.txt:126 cmake-newer-than-minimum"]
+    );
+}
+
+#[test]
+fn make_and_configure_may_pick_the_platform_by_a_value_with_many_alternatives() {
+    for count in [40, 400] {
+        is_quiet(count, |count| {
+            let choices = numbered(count, |n| format!("ifdef USE_{n}\nKIND := k{n}\nendif\n"));
+            let link = "ifneq ($(KIND),)\nLDLIBS += -lnvToolsExt64_1\nendif\n";
+            let top = format!("KIND :=\nifeq ($(OS),Windows_NT)\n{choices}endif\n{link}");
+            [("Makefile", top)]
+        });
+        is_quiet(count, |count| {
+            let choices = numbered(count, |n| format!("test -d d{n} && kind=k{n}\n"));
+            let choose = format!("kind=\ncase $host_os in mingw*)\n{choices};; esac\n");
+            let link = "test -n \"$kind\" && LIBS=\"$LIBS -lnvToolsExt64_1\"\n";
+            let top = format!("{AUTOCONF}AC_CANONICAL_HOST\n{choose}{link}AC_OUTPUT\n");
+            [("configure.ac", top)]
+        });
+    }
+}
+
+#[test]
+fn a_value_of_too_many_pieces_may_hold_what_excuses_it() {
+    is_quiet(25_000, |count| {
+        let folders = numbered(count, |n| format!(" f{n}"));
+        let keep = format!("list(APPEND ALL ${{CMAKE_MODULE_PATH}}{folders})\n");
+        let top = format!("{CMAKE}{keep}set(CMAKE_MODULE_PATH ${{ALL}})\n");
+        [("CMakeLists.txt", top)]
+    });
+    is_quiet(25_000, |count| {
+        let words = "$(NAME)".repeat(count);
+        let test = "ifeq ($(ALL),\"a\")\nLDLIBS += -lm\nendif\n";
+        [("Makefile", format!("NAME := a\nALL := \"{words}\"\n{test}"))]
+    });
+}
+
+#[test]
 fn a_makefile_that_is_read_no_more_may_still_have_the_rule() {
     is_quiet(6, |count| {
         let others = numbered(count, |n| {

@@ -38,11 +38,7 @@ pub fn check(model: &Model, findings: &mut Findings) {
             .filter(|it| matches!(it, '"' | '\''));
         let holds_quote = |part: &&Part| {
             let value = model.variables.expand_part(part, &recipe.guard);
-            value
-                .find_piece(&mut |piece| {
-                    quote.is_some_and(|it| piece.text.matches(it).count() % 2 == 1)
-                })
-                .is_some()
+            value.may_hold(|piece| quote.is_some_and(|it| piece.text.matches(it).count() % 2 == 1))
         };
         if problem.message.contains("quote")
             && quote.is_some()

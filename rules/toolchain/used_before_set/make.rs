@@ -97,7 +97,7 @@ fn late_assignment<'m, 'a>(model: &'m Model<'a>, piece: &Piece) -> Option<&'m As
         && only.targets.is_none()
         && only.guard.among_survivors().is(only.file_guard.among_survivors())
         && !standard::is_make_variable(name)
-        && !model.value_of(only).carries(name)
+        && !model.value_of(only).may_carry(name)
         // A parent or an unread include may have set it.
         && (project.word_count(name).others == 1 || !(has_parent() || model.is_open));
     is_late.then_some(only)

@@ -20,8 +20,7 @@ pub enum Atom {
     BuildType(CompactString),
     CrossCompiling,
     Input(Input),
-    /// A test that the model cannot read, with its text.
-    Opaque(CompactString, Span),
+    Opaque(Opaque),
     /// A formula past the size bound. It may be about anything.
     TooLarge,
 }
@@ -34,6 +33,15 @@ pub struct Input {
     pub revision: u32,
     pub test: Test,
     pub kind: InputKind,
+}
+
+/// A test that the model cannot read.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Opaque {
+    pub text: CompactString,
+    pub span: Span,
+    /// The [`Atom::subjects`] of the tests that chose the tested value. It may be about those too.
+    pub chosen_by: CompactString,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -65,7 +73,7 @@ impl Atom {
             Self::Platform(_) | Self::Compiler(..) => return 2,
             Self::VersionAtLeast(..) | Self::BuildType(_) | Self::CrossCompiling => return 4,
             Self::Input(input) => FxBuildHasher.hash_one((input.name.as_bytes(), input.revision)),
-            Self::Opaque(_, span) => FxBuildHasher.hash_one(span),
+            Self::Opaque(opaque) => FxBuildHasher.hash_one(opaque.span),
         };
         8 << (hash % 29)
     }
@@ -113,8 +121,27 @@ impl Atom {
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Input(input) => Some(&input.name),
-            Self::Opaque(text, _) => Some(text),
+            Self::Opaque(opaque) => Some(&opaque.text),
             _ => None,
+        }
+    }
+
+    /// Words for what it asks about the system, as an unreadable test of that might have them.
+    pub fn subjects(&self) -> &str {
+        match self {
+            Self::Platform(_) => "platform",
+            Self::Compiler(..) => "compiler",
+            Self::CrossCompiling => "cross",
+            Self::VersionAtLeast(tool, _) => match tool {
+                Tool::CMake => "cmake_version",
+                Tool::Cuda => "cuda_version",
+                Tool::Rocm => "rocm_version",
+                Tool::Make => "make_version",
+                Tool::Boost => "boost_version",
+                Tool::Compiler => "compiler_version",
+            },
+            Self::Opaque(opaque) => &opaque.chosen_by,
+            Self::BuildType(_) | Self::Input(_) | Self::TooLarge => "",
         }
     }
 
@@ -126,6 +153,7 @@ impl Atom {
                 test: Test::Equals(text) | Test::Matches(text),
                 ..
             }) if mentions(text) => true,
+            Self::Opaque(opaque) if mentions(&opaque.chosen_by) => true,
             Self::TooLarge => true,
             _ => self.text().is_some_and(mentions),
         }

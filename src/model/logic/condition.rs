@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Atom, Comparison, Input, InputKind, Platform, Test, Tool, Version};
+use super::{Atom, Comparison, Input, InputKind, Opaque, Platform, Test, Tool, Version};
 use crate::source::Span;
 
 /// A formula with more nodes becomes [`Atom::TooLarge`].
@@ -112,7 +112,11 @@ impl Condition {
     }
 
     pub fn opaque(text: &str, span: Span) -> Self {
-        Self::atom(Atom::Opaque(text.into(), span))
+        Self::atom(Atom::Opaque(Opaque {
+            text: text.into(),
+            span,
+            chosen_by: Default::default(),
+        }))
     }
 
     /// Compares the first `parts` numbers of the tool's version: 1 for a `_MAJOR` variable.

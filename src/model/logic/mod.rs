@@ -8,7 +8,7 @@ mod questions;
 mod solver;
 mod version;
 
-pub use atom::{Atom, Input, InputKind, Test};
+pub use atom::{Atom, Input, InputKind, Opaque, Test};
 pub use condition::{Condition, Truth, Verdict};
 pub use guard::{Branch, BranchKind, Guard};
 pub use platform::{Compiler, Platform};

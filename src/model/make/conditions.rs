@@ -228,7 +228,7 @@ impl<'a> Variables<'a> {
         }
         let input = |kind| Condition::input(name, self.revision(name), question.test(), kind);
         if value.weight() > HEAVY_WEIGHT || !self.spend(value.weight() as usize) {
-            return input(InputKind::Outside);
+            return Condition::atom(Atom::TooLarge);
         }
         let mut may_be_unset = false;
         let mut is_readable = true;
@@ -244,7 +244,8 @@ impl<'a> Variables<'a> {
         });
         let is_too_large = condition.has_atom(&mut |atom, _| *atom == Atom::TooLarge);
         match condition.as_constant() {
-            _ if !is_readable || is_too_large => input(InputKind::Outside),
+            _ if is_too_large => condition,
+            _ if !is_readable => input(InputKind::Outside),
             Some(_) if may_be_unset && self.unread_texts.get() > 0 => input(InputKind::Outside),
             // The command line can set any variable, so a known value is only a default.
             Some(answer) => input(InputKind::Option {

@@ -263,6 +263,21 @@ impl Value {
         self.find_unknown(&mut |piece| piece.text == name).is_some()
     }
 
+    /// Like [`Self::carries`], and also true if it was too large to tell.
+    pub fn may_carry(&self, name: &str) -> bool {
+        self.carries(name) || self.has_forgotten()
+    }
+
+    /// Whether `matches` accepts some piece, or the value was too large to tell.
+    pub fn may_hold(&self, mut matches: impl FnMut(&Piece) -> bool) -> bool {
+        self.find_piece(&mut |piece| piece.is_forgotten() || matches(piece))
+            .is_some()
+    }
+
+    pub fn has_forgotten(&self) -> bool {
+        self.find_unknown(&mut Piece::is_forgotten).is_some()
+    }
+
     /// The value as read under `guard`: without the outer choices that the guard settles.
     #[inline]
     pub fn under(&self, guard: &Guard) -> &Self {

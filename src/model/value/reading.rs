@@ -1,6 +1,6 @@
 //! Reads a value as one word, one text or one condition.
 
-use super::{Kind, Value, Word};
+use super::{Kind, Piece, Value, Word};
 use crate::model::effort;
 use crate::model::logic::{Atom, Condition, Guard};
 
@@ -76,8 +76,32 @@ impl Value {
             .then(|| text.into_owned())
     }
 
+    /// Visits the guard of each of its choices.
+    pub fn each_choice(&self, visit: &mut dyn FnMut(&Guard)) {
+        match self.kind().filter(|_| self.variety() > 1) {
+            Some(Kind::Sequence(parts)) => {
+                effort::spend(parts.len() / 16);
+                parts.iter().for_each(|part| part.each_choice(visit));
+            }
+            Some(Kind::Choice {
+                guard,
+                then,
+                otherwise,
+            }) => {
+                visit(guard);
+                then.each_choice(visit);
+                otherwise.each_choice(visit);
+            }
+            _ => {}
+        }
+    }
+
     /// The condition under which the value passes `test`, which judges one alternative.
     pub fn condition(&self, guard: &Guard, mut test: impl FnMut(&Word) -> Condition) -> Condition {
+        let mut test = |word: &Word| match word.pieces.iter().any(Piece::is_forgotten) {
+            true => Condition::atom(Atom::TooLarge),
+            false => test(word),
+        };
         if let Some(word) = self.only_word(guard) {
             return test(&word);
         }

@@ -35,6 +35,11 @@ pub struct Word {
 }
 
 impl Piece {
+    /// Whether it stands for something past a bound. See [`super::Value::forgotten`].
+    pub fn is_forgotten(&self) -> bool {
+        self.kind == PieceKind::Unknown && self.text.is_empty()
+    }
+
     #[inline]
     pub fn new(kind: PieceKind, text: &str, span: Span) -> Self {
         Self {

@@ -140,9 +140,6 @@ impl Evaluator<'_> {
         test: Test,
         answer: &dyn Fn(&str) -> Option<bool>,
     ) -> Condition {
-        if piece.text.is_empty() {
-            return Condition::atom(Atom::TooLarge);
-        }
         let (kind, revision) = self.kind_of(piece, answer);
         Condition::input(&piece.text, revision, test, kind)
     }
