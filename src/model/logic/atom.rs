@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 use compact_str::CompactString;
 use rustc_hash::FxBuildHasher;
 
-use super::{Compiler, Platform, Tool, Truth, Version};
+use super::{Compiler, Platform, Subjects, Tool, Truth, Version};
 use crate::source::Span;
 use crate::spelling::holds_any_in_any_case;
 
@@ -33,6 +33,8 @@ pub struct Input {
     pub revision: u32,
     pub test: Test,
     pub kind: InputKind,
+    /// See [`Opaque::subjects`].
+    pub subjects: Subjects,
 }
 
 /// A test that the model cannot read.
@@ -40,8 +42,8 @@ pub struct Input {
 pub struct Opaque {
     pub text: CompactString,
     pub span: Span,
-    /// The [`Atom::subjects`] of the tests that chose the tested value. It may be about those too.
-    pub chosen_by: CompactString,
+    /// What it may be about beside its text, since tests of that chose the tested value.
+    pub subjects: Subjects,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -126,25 +128,6 @@ impl Atom {
         }
     }
 
-    /// Words for what it asks about the system, as an unreadable test of that might have them.
-    pub fn subjects(&self) -> &str {
-        match self {
-            Self::Platform(_) => "platform",
-            Self::Compiler(..) => "compiler",
-            Self::CrossCompiling => "cross",
-            Self::VersionAtLeast(tool, _) => match tool {
-                Tool::CMake => "cmake_version",
-                Tool::Cuda => "cuda_version",
-                Tool::Rocm => "rocm_version",
-                Tool::Make => "make_version",
-                Tool::Boost => "boost_version",
-                Tool::Compiler => "compiler_version",
-            },
-            Self::Opaque(opaque) => &opaque.chosen_by,
-            Self::BuildType(_) | Self::Input(_) | Self::TooLarge => "",
-        }
-    }
-
     /// Whether a test of unknown meaning names one of `words`, which are in lower case.
     pub fn may_be_about(&self, words: &[&str]) -> bool {
         let mentions = |text: &str| holds_any_in_any_case(text, words);
@@ -153,7 +136,11 @@ impl Atom {
                 test: Test::Equals(text) | Test::Matches(text),
                 ..
             }) if mentions(text) => true,
-            Self::Opaque(opaque) if mentions(&opaque.chosen_by) => true,
+            Self::Input(Input { subjects, .. }) | Self::Opaque(Opaque { subjects, .. })
+                if subjects.words().any(mentions) =>
+            {
+                true
+            }
             Self::TooLarge => true,
             _ => self.text().is_some_and(mentions),
         }
@@ -185,6 +172,7 @@ mod tests {
                 revision,
                 test,
                 kind,
+                subjects: Subjects::default(),
             })
         };
         let atoms = [

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Atom, Comparison, Input, InputKind, Opaque, Platform, Test, Tool, Version};
+use super::{Atom, Comparison, Input, InputKind, Opaque, Platform, Subjects, Test, Tool, Version};
 use crate::source::Span;
 
 /// A formula with more nodes becomes [`Atom::TooLarge`].
@@ -35,6 +35,7 @@ pub struct Condition {
     size: u16,
     /// The [`Atom::topic`] of each atom, which rules out most pairs without a look at them.
     pub(super) topics: u32,
+    subjects: Subjects,
 }
 
 #[derive(Clone, Debug)]
@@ -86,12 +87,14 @@ impl Condition {
             is_negated: !value,
             size: 1,
             topics: 0,
+            subjects: Subjects::default(),
         }
     }
 
     pub fn atom(atom: Atom) -> Self {
         Self {
             topics: atom.topic(),
+            subjects: Subjects::of(&atom),
             formula: Formula::Atom(Rc::new(atom)),
             is_negated: false,
             size: 1,
@@ -108,14 +111,19 @@ impl Condition {
             revision,
             test,
             kind,
+            subjects: Subjects::default(),
         }))
     }
 
     pub fn opaque(text: &str, span: Span) -> Self {
+        Self::opaque_about(text, span, Subjects::default())
+    }
+
+    pub fn opaque_about(text: &str, span: Span, subjects: Subjects) -> Self {
         Self::atom(Atom::Opaque(Opaque {
             text: text.into(),
             span,
-            chosen_by: Default::default(),
+            subjects,
         }))
     }
 
@@ -134,7 +142,7 @@ impl Condition {
 
     pub fn all(conditions: impl IntoIterator<Item = Self>) -> Self {
         let mut parts = SmallVec::<[Self; 16]>::new();
-        let (mut size, mut topics) = (1, 0);
+        let (mut size, mut topics, mut subjects) = (1, 0, Subjects::default());
         for condition in conditions {
             match condition.as_constant() {
                 Some(true) => {}
@@ -142,6 +150,7 @@ impl Condition {
                 None => {
                     size = SIZE_LIMIT.min(size + condition.size);
                     topics |= condition.topics;
+                    subjects = subjects | condition.subjects;
                     parts.push(condition);
                 }
             }
@@ -150,7 +159,10 @@ impl Condition {
             return parts.pop().unwrap_or(Self::constant(true));
         }
         if size == SIZE_LIMIT {
-            return Self::atom(Atom::TooLarge);
+            return Self {
+                subjects,
+                ..Self::atom(Atom::TooLarge)
+            };
         }
         let take = |part: &mut Self| std::mem::replace(part, Self::constant(true));
         Self {
@@ -158,6 +170,7 @@ impl Condition {
             is_negated: false,
             size,
             topics,
+            subjects,
         }
     }
 
@@ -172,6 +185,11 @@ impl Condition {
     /// Whether some part of it was past the size bound.
     pub fn is_too_large(&self) -> bool {
         self.topics & Atom::TOO_LARGE_TOPIC != 0
+    }
+
+    /// Those of its atoms, even if they were too many to keep.
+    pub fn subjects(&self) -> Subjects {
+        self.subjects
     }
 
     /// Whether some build that fits `world` makes the condition true.

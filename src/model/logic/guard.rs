@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use smallvec::SmallVec;
 
-use super::{Atom, Condition, Truth};
+use super::{Atom, Condition, Subjects, Truth};
 use crate::source::Span;
 
 /// Branches past this many in one chain all read as [`Atom::TooLarge`].
@@ -214,6 +214,12 @@ impl Guard {
     pub fn condition_beyond(&self, other: &Self) -> Condition {
         let extra = self.deeper_than(self.shared_depth(other));
         Condition::all(extra.map(Branch::condition))
+    }
+
+    /// What the branches that `other` does not share ask about the system.
+    pub fn subjects_beyond(&self, other: &Self) -> Subjects {
+        let extra = self.deeper_than(self.shared_depth(other));
+        extra.map(|it| it.test.condition.subjects()).sum()
     }
 
     /// Whether reaching this guard means that `other` was reached, judged by the shape of the

@@ -6,6 +6,7 @@ mod guard;
 mod platform;
 mod questions;
 mod solver;
+mod subjects;
 mod version;
 
 pub use atom::{Atom, Input, InputKind, Opaque, Test};
@@ -13,4 +14,5 @@ pub use condition::{Condition, Truth, Verdict};
 pub use guard::{Branch, BranchKind, Guard};
 pub use platform::{Compiler, Platform};
 pub use solver::{Solution, solve};
+pub use subjects::Subjects;
 pub use version::{Comparison, Tool, Version};

@@ -5,7 +5,9 @@ use std::borrow::Cow;
 use super::functions::{SHELL_OUTPUT, WILDCARD, stem};
 use super::variables::HEAVY_WEIGHT;
 use super::{Variables, version_tests};
-use crate::model::logic::{Atom, Compiler, Condition, Guard, InputKind, Platform, Test};
+use crate::model::logic::{
+    Atom, Compiler, Condition, Guard, Input, InputKind, Platform, Subjects, Test,
+};
 use crate::model::value::{PieceKind, UNKNOWN, Value, Word};
 use crate::source::Span;
 use crate::syntax::make::{Part, Text};
@@ -227,8 +229,18 @@ impl<'a> Variables<'a> {
             return condition;
         }
         let input = |kind| Condition::input(name, self.revision(name), question.test(), kind);
+        // Any test of the system may have chosen a value that is not worked out.
+        let untested = || {
+            Condition::atom(Atom::Input(Input {
+                name: name.into(),
+                revision: self.revision(name),
+                test: question.test(),
+                kind: InputKind::Outside,
+                subjects: Subjects::ALL,
+            }))
+        };
         if value.weight() > HEAVY_WEIGHT || !self.spend(value.weight() as usize) {
-            return Condition::atom(Atom::TooLarge);
+            return untested();
         }
         let mut may_be_unset = false;
         let mut is_readable = true;
@@ -242,9 +254,8 @@ impl<'a> Variables<'a> {
                 Condition::constant(false)
             }),
         });
-        let is_too_large = condition.has_atom(&mut |atom, _| *atom == Atom::TooLarge);
         match condition.as_constant() {
-            _ if is_too_large => condition,
+            _ if condition.is_too_large() => untested(),
             _ if !is_readable => input(InputKind::Outside),
             Some(_) if may_be_unset && self.unread_texts.get() > 0 => input(InputKind::Outside),
             // The command line can set any variable, so a known value is only a default.

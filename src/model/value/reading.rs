@@ -2,7 +2,7 @@
 
 use super::{Kind, Piece, Value, Word};
 use crate::model::effort;
-use crate::model::logic::{Atom, Condition, Guard};
+use crate::model::logic::{Atom, Condition, Guard, Subjects};
 
 /// A value of greater [`Value::variety`] is not searched for a single text.
 const VARIETY_LIMIT: u32 = 8;
@@ -76,23 +76,26 @@ impl Value {
             .then(|| text.into_owned())
     }
 
-    /// Visits the guard of each of its choices.
-    pub fn each_choice(&self, visit: &mut dyn FnMut(&Guard)) {
-        match self.kind().filter(|_| self.variety() > 1) {
+    /// What its choices ask about the system, beyond `guard`.
+    pub fn subjects(&self, guard: &Guard) -> Subjects {
+        match self
+            .kind()
+            .filter(|_| self.variety() > 1 || self.has_unknown())
+        {
+            Some(Kind::Piece(piece)) if piece.is_forgotten() => Subjects::ALL,
             Some(Kind::Sequence(parts)) => {
                 effort::spend(parts.len() / 16);
-                parts.iter().for_each(|part| part.each_choice(visit));
+                parts.iter().map(|part| part.subjects(guard)).sum()
             }
             Some(Kind::Choice {
-                guard,
+                guard: chosen,
                 then,
                 otherwise,
             }) => {
-                visit(guard);
-                then.each_choice(visit);
-                otherwise.each_choice(visit);
+                effort::spend(1);
+                chosen.subjects_beyond(guard) | then.subjects(guard) | otherwise.subjects(guard)
             }
-            _ => {}
+            _ => Subjects::default(),
         }
     }
 

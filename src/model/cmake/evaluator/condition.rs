@@ -1,12 +1,12 @@
 //! The grammar of `if`.
 
-use compact_str::{CompactString, format_compact};
+use compact_str::format_compact;
 
 use super::Evaluator;
 use super::constants::constant_truth;
 use crate::model::cmake::knowledge::{self, Policy, StandardCommand};
 use crate::model::cmake::{Item, is_identifier};
-use crate::model::logic::{Atom, Comparison, Condition, InputKind, Opaque, Test, Tool, Version};
+use crate::model::logic::{Comparison, Condition, InputKind, Subjects, Test, Tool, Version};
 use crate::model::value::{PieceKind, Value};
 use crate::source::Span;
 use crate::syntax::NESTING_LIMIT;
@@ -69,49 +69,25 @@ impl Evaluator<'_> {
             return Condition::constant(false);
         };
         let mut rest = items;
-        let condition = self.chain(&mut rest, 0).filter(|_| rest.is_empty());
-        let mut tested = std::mem::take(&mut self.tested);
-        let condition = (condition.filter(|it| !it.is_too_large())).unwrap_or_else(|| {
-            self.as_written(first.origin.to(last.origin), &Vec::from_iter(&tested))
-        });
-        tested.clear();
-        self.tested = tested;
-        condition
+        let span = first.origin.to(last.origin);
+        match self.chain(&mut rest, 0).filter(|_| rest.is_empty()) {
+            Some(condition) if !condition.is_too_large() => condition,
+            other => self.as_written(span, other.map(|it| it.subjects()).unwrap_or_default()),
+        }
     }
 
-    /// A test that is known by its text, and by what the tests that chose its `values` are about.
-    fn as_written(&mut self, span: Span, values: &[&Value]) -> Condition {
-        if values.iter().any(|value| value.has_forgotten()) {
-            return Condition::atom(Atom::TooLarge);
-        }
-        let (mut chosen_by, mut atoms) = (CompactString::default(), 0);
-        let mut note = |atom: &Atom, _| {
-            atoms += 1;
-            for subject in atom.subjects().split_whitespace() {
-                if !chosen_by.contains(subject) {
-                    chosen_by.extend([subject, " "]);
-                }
-            }
-            false
-        };
-        for value in values {
-            value.each_choice(&mut |guard| {
-                for branch in guard.beyond(&self.guard) {
-                    branch.condition().has_atom(&mut note);
-                }
-            });
-        }
-        self.work += atoms / 16;
-        Condition::atom(Atom::Opaque(Opaque {
-            text: self.project.source_of(span).slice(span).into(),
-            span,
-            chosen_by,
-        }))
+    fn as_written(&self, span: Span, subjects: Subjects) -> Condition {
+        Condition::opaque_about(self.project.source_of(span).slice(span), span, subjects)
+    }
+
+    /// A test that is not worked out. It may be about whatever chose its `values`.
+    fn untested(&self, span: Span, values: &[&Value]) -> Condition {
+        let each = values.iter().map(|value| value.subjects(&self.guard));
+        self.as_written(span, each.sum())
     }
 
     /// Counts the work of testing the values, and says whether it is worth doing.
     fn can_test(&mut self, values: &[&Value]) -> bool {
-        self.tested.extend(values.iter().copied().cloned());
         let variety = |value: &&Value| match value.carries("CMAKE_BUILD_TYPE") {
             true => 1,
             false => self.inputs.without_default(value).variety(),
@@ -163,7 +139,7 @@ impl Evaluator<'_> {
     /// A constant, or the name of a variable to test.
     fn lone(&mut self, item: &Item) -> Condition {
         if !self.can_test(&[&item.value]) {
-            return self.as_written(item.origin, &[&item.value]);
+            return self.untested(item.origin, &[&item.value]);
         }
         let guard = self.guard.clone();
         let value = self.inputs.without_default(&item.value).clone();
@@ -181,7 +157,7 @@ impl Evaluator<'_> {
                     let value = self.read(&text, item.span());
                     match self.can_test(&[&value]) {
                         true => self.truth(&value),
-                        false => self.as_written(item.origin, &[&value]),
+                        false => self.untested(item.origin, &[&value]),
                     }
                 }
             }
@@ -233,7 +209,7 @@ impl Evaluator<'_> {
         }
         let value = self.read(name, operand.span());
         if !self.can_test(&[&value]) {
-            return self.as_written(operand.origin, &[&value]);
+            return self.untested(operand.origin, &[&value]);
         }
         let value = self.inputs.without_default(&value);
         value.condition(&self.guard, |word| match &word.pieces[..] {
@@ -264,7 +240,7 @@ impl Evaluator<'_> {
         if operator == "IN_LIST" {
             return match right_value.weight() < 400 && self.can_test(&[&left_value]) {
                 true => self.is_in_list(&left_value, &right_value, span),
-                false => self.as_written(span, &[&left_value, &right_value]),
+                false => self.untested(span, &[&left_value, &right_value]),
             };
         }
         let is_top_level_test = left.is("CMAKE_PROJECT_NAME") || right.is("CMAKE_PROJECT_NAME");
@@ -272,7 +248,7 @@ impl Evaluator<'_> {
             return self.is_top_level(self.context.project_folder.as_deref());
         }
         if !self.can_test(&[&left_value, &right_value]) {
-            return self.as_written(span, &[&left_value, &right_value]);
+            return self.untested(span, &[&left_value, &right_value]);
         }
         self.compare(&left_value, operator, &right_value, span)
     }

@@ -19,7 +19,6 @@ mod targets;
 mod usage;
 mod variables;
 
-use crate::model::value::Value;
 use std::cell::OnceCell;
 use std::rc::Rc;
 
@@ -75,8 +74,6 @@ struct Evaluator<'a> {
     /// The commands that were looked through in place of a run. They have a budget of their own.
     skipped: usize,
     budget: usize,
-    /// The values that the condition at hand has tested so far.
-    tested: Vec<Value>,
 }
 
 pub(super) fn evaluate<'a>(
@@ -135,7 +132,6 @@ pub(super) fn evaluate<'a>(
         size: BuildSize::default(),
         depth: 0,
         work: 0,
-        tested: Vec::new(),
         skipped: 0,
         budget: BASE_BUDGET,
     };
