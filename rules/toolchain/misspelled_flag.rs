@@ -1,6 +1,5 @@
-use std::sync::LazyLock;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use memchr::memmem;
+use rustc_hash::FxHashMap;
 
 use crate::model::facts::{Language, ProbeKind};
 use crate::model::value::Word;
@@ -16,8 +15,8 @@ pub static RULE: Rule = Rule {
     check,
 };
 
-const TABLE: &str = include_str!("misspelled_flag/flags.txt");
-static KNOWN: LazyLock<FxHashSet<&str>> = LazyLock::new(|| TABLE.lines().collect());
+/// A build has few distinct flags, so searching the table is cheaper than indexing it.
+const TABLE: &str = concat!("\n", include_str!("misspelled_flag/flags.txt"));
 
 fn check(build: &Build, findings: &mut Findings) {
     let flags = build.facts.flags.iter();
@@ -32,7 +31,7 @@ fn check(build: &Build, findings: &mut Findings) {
         .map(|word| (word, false));
     let mut answers = FxHashMap::default();
     for (word, is_for_nvcc) in flags.chain(probed) {
-        let Some(name) = unknown_name(word, is_for_nvcc) else {
+        let Some(name) = listed_name(word, is_for_nvcc) else {
             continue;
         };
         let text = name.0.clone();
@@ -44,7 +43,7 @@ fn check(build: &Build, findings: &mut Findings) {
 }
 
 /// The flag as the table would list it, and where its part after `W`, `f` and `no-` starts.
-fn unknown_name(word: &Word, is_for_nvcc: bool) -> Option<(String, usize)> {
+fn listed_name(word: &Word, is_for_nvcc: bool) -> Option<(String, usize)> {
     let text = word.pattern();
     let prefixes = [
         ("-Werror=", "W"),
@@ -64,16 +63,22 @@ fn unknown_name(word: &Word, is_for_nvcc: bool) -> Option<(String, usize)> {
     let shortest = if letter == "f" { 10 } else { 6 };
     let is_plain =
         rest.len() >= shortest && rest.bytes().all(|it| it.is_ascii_lowercase() || it == b'-');
-    let name = is_plain.then(|| format!("{letter}{rest}"))?;
-    (!KNOWN.contains(name.as_str())).then_some((name, prefix.len()))
+    is_plain.then(|| (format!("{letter}{rest}"), prefix.len()))
 }
 
+fn flags_starting(start: &str) -> Vec<&'static str> {
+    let line_start = format!("\n{start}");
+    let places = memmem::find_iter(TABLE.as_bytes(), &line_start);
+    Vec::from_iter(places.filter_map(|at| TABLE[at + 1..].lines().next()))
+}
+
+/// The one flag that an unknown name is close to.
 fn meant_by(name: &str) -> Option<&'static str> {
-    // Few names are unknown, so going through the table is cheaper than indexing it.
-    let mut near = KNOWN.iter().copied().filter(|known| {
-        known.get(..2) == name.get(..2)
-            && is_within_one_edit(known, name)
-            && !known.contains(|it: char| it.is_ascii_digit())
+    if flags_starting(name).contains(&name) {
+        return None;
+    }
+    let mut near = flags_starting(&name[..2]).into_iter().filter(|known| {
+        is_within_one_edit(known, name) && !known.contains(|it: char| it.is_ascii_digit())
     });
     near.next().filter(|_| near.next().is_none())
 }
