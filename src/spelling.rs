@@ -14,8 +14,8 @@ const BUCKET_LIMIT: usize = 64;
 /// No digit is left out, because numbered names come in large families and are no slips.
 pub struct Index<'a> {
     names: Vec<&'a str>,
-    /// Hashes with indices into `names`, sorted.
-    keys: Vec<(u64, usize)>,
+    /// The upper half of each hash, and below it an index into `names`. Sorted.
+    keys: Vec<u64>,
     /// A bit for each key, which answers most lookups without a search.
     marks: Vec<u64>,
     /// A bit for each length of a folded name.
@@ -30,11 +30,11 @@ impl<'a> Index<'a> {
         names.dedup();
         let mut keys = Vec::with_capacity(names.iter().map(|name| name.len() + 1).sum());
         for (index, name) in names.iter().enumerate() {
-            for_each_key(name, |key| keys.push((key, index)));
+            for_each_key(name, |key| keys.push(key >> 32 << 32 | index as u64));
         }
         keys.sort_unstable();
         let mut marks = vec![0; (keys.len() / 2).next_power_of_two()];
-        for &(key, _) in &keys {
+        for &key in &keys {
             let (word, bit) = mark(&marks, key);
             marks[word] |= bit;
         }
@@ -58,9 +58,10 @@ impl<'a> Index<'a> {
         for_each_key(name, |hash| {
             let (word, bit) = mark(&self.marks, hash);
             if self.marks[word] & bit != 0 {
-                let first = self.keys.partition_point(|&(key, _)| key < hash);
-                let bucket = self.keys[first..].iter().take_while(|it| it.0 == hash);
-                let names = bucket.take(BUCKET_LIMIT).map(|it| self.names[it.1]);
+                let first = self.keys.partition_point(|key| key >> 32 < hash >> 32);
+                let bucket = self.keys[first..].iter().take(BUCKET_LIMIT);
+                let bucket = bucket.take_while(|&key| key >> 32 == hash >> 32);
+                let names = bucket.map(|&key| self.names[key as u32 as usize]);
                 near.extend(names.filter(|other| *other != name));
             }
         });

@@ -14,7 +14,10 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     if reads.is_empty() && assignments.is_empty() {
         return;
     }
+    // The suspects are far fewer than the known names, so they are what is indexed.
+    let suspects = Index::new(reads.iter().chain(&assignments).map(|it| it.name));
     let results = variables.package_results();
+    let results = Vec::from_iter(results.filter(|(name, _)| !suspects.near(name).is_empty()));
     let all_known = || {
         let results = results.iter().map(|(name, span)| (name.as_str(), *span));
         let placed = results.chain(variables.definitions());
@@ -22,8 +25,6 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
         placed.chain(STANDARD.iter().map(|name| (*name, None)))
     };
     let known = LazyCell::new(|| FxHashMap::from_iter(all_known()));
-    // The suspects are far fewer than the known names, so they are what is indexed.
-    let suspects = Index::new(reads.iter().chain(&assignments).map(|it| it.name));
     let mut partners: FxHashMap<&str, Vec<&str>> = FxHashMap::default();
     for (name, _) in all_known() {
         for suspect in suspects

@@ -256,22 +256,17 @@ impl<'m, 'a> Variables<'m, 'a> {
     }
 
     /// The names that the build's packages would give their results, each with its `find_package`.
-    pub fn package_results(&self) -> Vec<(CompactString, Span)> {
+    pub fn package_results(&self) -> impl Iterator<Item = (CompactString, Span)> {
         let mut seen = FxHashSet::default();
-        let mut results = Vec::new();
-        for package in self
-            .model
-            .packages
-            .iter()
-            .filter(|it| seen.insert(&it.name))
-        {
+        let packages = self.model.packages.iter();
+        let packages = packages.filter(move |it| seen.insert(&it.name));
+        packages.flat_map(|package| {
             let prefix = match package.name.as_str() {
                 "PythonInterp" | "PythonLibs" => "PYTHON",
                 name => name,
             };
-            let result = |suffix| (format_compact!("{prefix}_{suffix}"), package.call.span());
-            results.extend(PACKAGE_RESULTS.iter().map(result));
-        }
-        results
+            let result = move |suffix| (format_compact!("{prefix}_{suffix}"), package.call.span());
+            PACKAGE_RESULTS.iter().map(result)
+        })
     }
 }
