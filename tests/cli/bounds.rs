@@ -112,6 +112,16 @@ fn a_test_of_a_value_with_many_alternatives_hides_no_fault_of_another_subject() 
 }
 
 #[test]
+fn a_growing_value_may_be_tested_any_number_of_times() {
+    is_quiet(3_000, |count| {
+        let parts = numbered(count, |n| {
+            format!("if(USE_{n})\nstring(APPEND ALL {n})\nendif()\nif(ALL MATCHES 7)\nendif()\n")
+        });
+        [("CMakeLists.txt", format!("{CMAKE}{parts}"))]
+    });
+}
+
+#[test]
 fn make_and_configure_may_pick_the_platform_by_a_value_with_many_alternatives() {
     for count in [40, 400] {
         is_quiet(count, |count| {

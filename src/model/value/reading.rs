@@ -91,10 +91,7 @@ impl Value {
                 guard: chosen,
                 then,
                 otherwise,
-            }) => {
-                effort::spend(1);
-                chosen.subjects_beyond(guard) | then.subjects(guard) | otherwise.subjects(guard)
-            }
+            }) => chosen.subjects_beyond(guard) | then.subjects(guard) | otherwise.subjects(guard),
             _ => Subjects::default(),
         }
     }

@@ -13,6 +13,8 @@ use crate::syntax::NESTING_LIMIT;
 
 /// A test of values with more alternatives than this is not worked out.
 const VARIETY_LIMIT: u32 = 16;
+/// Once such values weigh this much in all, their tests may be about any system.
+const TRACE_LIMIT: u32 = 1_000_000;
 
 pub const UNARY_OPERATORS: &[&str] = &[
     "DEFINED",
@@ -81,7 +83,11 @@ impl Evaluator<'_> {
     }
 
     /// A test that is not worked out. It may be about whatever chose its `values`.
-    fn untested(&self, span: Span, values: &[&Value]) -> Condition {
+    fn untested(&mut self, span: Span, values: &[&Value]) -> Condition {
+        if self.traced > TRACE_LIMIT {
+            return self.as_written(span, Subjects::ALL);
+        }
+        self.traced += values.iter().map(|value| value.weight()).sum::<u32>();
         let each = values.iter().map(|value| value.subjects(&self.guard));
         self.as_written(span, each.sum())
     }

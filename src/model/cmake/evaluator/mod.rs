@@ -73,6 +73,8 @@ struct Evaluator<'a> {
     work: usize,
     /// The commands that were looked through in place of a run. They have a budget of their own.
     skipped: usize,
+    /// The weight of the untested values whose choices were looked through.
+    traced: u32,
     budget: usize,
 }
 
@@ -133,6 +135,7 @@ pub(super) fn evaluate<'a>(
         depth: 0,
         work: 0,
         skipped: 0,
+        traced: 0,
         budget: BASE_BUDGET,
     };
     if let Some(script) = evaluator.admit(entry) {
