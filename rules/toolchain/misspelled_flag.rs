@@ -17,6 +17,8 @@ pub static RULE: Rule = Rule {
 
 /// A build has few distinct flags, so searching the table is cheaper than indexing it.
 const TABLE: &str = concat!("\n", include_str!("misspelled_flag/flags.txt"));
+/// No more distinct flags of a build are looked up.
+const LOOKUP_LIMIT: usize = 20_000;
 
 fn check(build: &Build, findings: &mut Findings) {
     let flags = build.facts.flags.iter();
@@ -34,10 +36,10 @@ fn check(build: &Build, findings: &mut Findings) {
         let Some(name) = listed_name(word, is_for_nvcc) else {
             continue;
         };
-        let text = name.0.clone();
+        let (text, has_room) = (name.0.clone(), answers.len() < LOOKUP_LIMIT);
         let meant = *answers
             .entry(text)
-            .or_insert_with_key(|text| meant_by(text));
+            .or_insert_with_key(|text| has_room.then(|| meant_by(text))?);
         findings.extend(meant.and_then(|meant| report(word, &name.0, name.1, meant)));
     }
 }

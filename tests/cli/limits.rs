@@ -244,3 +244,21 @@ fn a_statement_too_long_to_read_again_still_gets_a_fix_that_links() {
         assert_eq!(folder.read(MAKE).replace(&rest, "").trim_end(), start);
     }
 }
+
+#[test]
+fn only_so_many_distinct_flags_have_their_spelling_checked() {
+    let letters = |n: usize| {
+        n.to_string()
+            .bytes()
+            .map(|it| char::from(it + 49))
+            .collect::<String>()
+    };
+    let others = numbered(20_000, |n| {
+        format!("add_compile_options(-Wzzzzzz{})\n", letters(n))
+    });
+    let text = format!("add_compile_options(-Wshadoww)\n{others}add_compile_options(-Wunusde)\n");
+    assert_eq!(
+        Folder::with([(CMAKE, text)]).findings("--select misspelled-flag"),
+        ["CMakeLists.txt:1 misspelled-flag"]
+    );
+}
