@@ -112,6 +112,18 @@ fn a_test_of_a_value_with_many_alternatives_hides_no_fault_of_another_subject() 
 }
 
 #[test]
+fn a_fatal_test_of_a_value_with_many_alternatives_hides_no_later_fault() {
+    let choices = numbered(40, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+    let check = "if(NOT KIND)\nmessage(FATAL_ERROR no)\nendif()\n";
+    let link = "link_libraries(nvToolsExt64_1)\n";
+    let top = format!("{CMAKE}if(UNIX)\n{choices}endif()\n{check}{link}");
+    assert_eq!(
+        Folder::with([("CMakeLists.txt", top)]).findings(""),
+        ["CMakeLists.txt:128 nvtx-windows-library"]
+    );
+}
+
+#[test]
 fn a_growing_value_may_be_tested_any_number_of_times() {
     is_quiet(3_000, |count| {
         let parts = numbered(count, |n| {

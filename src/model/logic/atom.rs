@@ -1,5 +1,6 @@
 //! The indivisible tests that conditions are made of.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 
 use compact_str::CompactString;
@@ -125,6 +126,22 @@ impl Atom {
             Self::Input(input) => Some(&input.name),
             Self::Opaque(opaque) => Some(&opaque.text),
             _ => None,
+        }
+    }
+
+    /// The atom as its text alone tells it.
+    pub(super) fn without_subjects(&self) -> Cow<'_, Self> {
+        let none = Subjects::default();
+        match self {
+            Self::Input(input) if input.subjects != none => Cow::Owned(Self::Input(Input {
+                subjects: none,
+                ..input.clone()
+            })),
+            Self::Opaque(opaque) if opaque.subjects != none => Cow::Owned(Self::Opaque(Opaque {
+                subjects: none,
+                ..opaque.clone()
+            })),
+            _ => Cow::Borrowed(self),
         }
     }
 

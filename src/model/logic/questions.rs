@@ -37,7 +37,12 @@ const COMPILER_WORDS: &[&str] = &["compiler", "vendor", "toolchain", "gcc", "cla
 impl Guard {
     /// Whether some build that fits `world` reaches the statement.
     pub fn can_hold(&self, world: impl Fn(&Atom) -> Verdict) -> Truth {
-        Truth::all(self.branches().map(|it| it.condition().can_hold(&world)))
+        // A fatal test of a value only checks it, and seldom rules out the system that chose it.
+        let after_failure = |atom: &Atom| world(&atom.without_subjects());
+        Truth::all(self.branches().map(|branch| match branch.kind {
+            BranchKind::AfterFailure => branch.condition().can_hold(&after_failure),
+            _ => branch.condition().can_hold(&world),
+        }))
     }
 
     /// Whether `matches` accepts an atom of some enclosing branch or early return. It also gets
