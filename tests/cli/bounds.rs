@@ -124,6 +124,17 @@ fn a_fatal_test_of_a_value_with_many_alternatives_hides_no_later_fault() {
 }
 
 #[test]
+fn a_search_in_a_list_of_too_many_pieces_may_pick_the_platform() {
+    is_quiet(25_000, |count| {
+        let others = numbered(count, |n| format!(" k{n}"));
+        let choose = "set(KIND b)\nif(WIN32)\nset(KIND a)\nendif()\n";
+        let link = "if(a IN_LIST KINDS)\nlink_libraries(nvToolsExt64_1)\nendif()\n";
+        let top = format!("{CMAKE}{choose}set(KINDS ${{KIND}}{others})\n{link}");
+        [("CMakeLists.txt", top)]
+    });
+}
+
+#[test]
 fn a_growing_value_may_be_tested_any_number_of_times() {
     is_quiet(3_000, |count| {
         let parts = numbered(count, |n| {

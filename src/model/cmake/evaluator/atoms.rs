@@ -140,6 +140,9 @@ impl Evaluator<'_> {
         test: Test,
         answer: &dyn Fn(&str) -> Option<bool>,
     ) -> Condition {
+        if piece.is_forgotten() {
+            return Condition::atom(Atom::TooLarge);
+        }
         let (kind, revision) = self.kind_of(piece, answer);
         Condition::input(&piece.text, revision, test, kind)
     }
