@@ -40,12 +40,11 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
         return None;
     }
     let lower = name.to_ascii_lowercase();
-    let mut may_be_users = |piece: &Piece| {
+    let may_be_users = |piece: &Piece| {
         let text = piece.text.to_ascii_lowercase();
         let is_option = text.starts_with("with_") || text.starts_with("enable_");
         piece.kind == PieceKind::Unknown
-            && (text.is_empty()
-                || COPY_WORDS.iter().any(|word| text.contains(word))
+            && (COPY_WORDS.iter().any(|word| text.contains(word))
                 || text.contains(['$', '(']) && !text.contains("config")
                 || is_option && text.contains("flags"))
     };
@@ -53,7 +52,7 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
         ["RESTORE", "_POP"].iter().any(|word| name.contains(word)) && !name.starts_with("AC_LANG")
     };
     let later = &model.run.invocations[change.position..];
-    if change.added.find_piece(&mut may_be_users).is_some()
+    if change.added.may_hold(may_be_users)
         || change.guard.may_be_about(&[&lower])
         || change.guard.is_possible().is_no()
         || later

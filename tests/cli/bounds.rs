@@ -7,6 +7,11 @@ const CMAKE: &str = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\n";
 const AUTOCONF: &str = "AC_INIT([a], [1])\nAM_INIT_AUTOMAKE([foreign])\nAC_PROG_CC\n";
 const OUTPUT: &str = "AC_CONFIG_FILES([Makefile])\nAC_OUTPUT\n";
 
+/// CMake code that gives `KIND` this many more alternatives.
+fn kinds(count: usize) -> String {
+    numbered(count, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"))
+}
+
 /// Checks the project that `files` makes of one part, and of `count`, which is past the bound.
 #[track_caller]
 fn is_quiet<const N: usize>(count: usize, files: impl Fn(usize) -> [(&'static str, String); N]) {
@@ -90,7 +95,7 @@ fn a_test_of_a_value_with_many_alternatives_may_pick_the_platform() {
         "KIND IN_LIST KINDS",
     ] {
         is_quiet(40, |count| {
-            let choices = numbered(count, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+            let choices = kinds(count);
             let top = format!(
                 "{CMAKE}unset(KIND)\nset(KINDS k0 k1)\nif(WIN32)\n{choices}endif()\n\
                  if({test})\n{link}endif()\n"
@@ -102,7 +107,7 @@ fn a_test_of_a_value_with_many_alternatives_may_pick_the_platform() {
 
 #[test]
 fn a_test_of_a_value_with_many_alternatives_hides_no_fault_of_another_subject() {
-    let choices = numbered(40, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+    let choices = kinds(40);
     let top =
         format!("{CMAKE}if(WIN32)\n{choices}endif()\nif(KIND)\nblock()\nendblock()\nendif()\n");
     assert_eq!(
@@ -113,7 +118,7 @@ fn a_test_of_a_value_with_many_alternatives_hides_no_fault_of_another_subject() 
 
 #[test]
 fn a_fatal_test_of_a_value_with_many_alternatives_hides_no_later_fault() {
-    let choices = numbered(40, |n| format!("if(USE_{n})\nset(KIND k{n})\nendif()\n"));
+    let choices = kinds(40);
     let check = "if(NOT KIND)\nmessage(FATAL_ERROR no)\nendif()\n";
     let link = "link_libraries(nvToolsExt64_1)\n";
     let top = format!("{CMAKE}if(UNIX)\n{choices}endif()\n{check}{link}");

@@ -56,11 +56,10 @@ fn reads(call: &Call, names: &[&str]) -> bool {
 }
 
 fn drops_user_flags(model: &Model, call: &Call, name: &str) -> bool {
-    let mut may_be_users = |piece: &Piece| {
+    let may_be_users = |piece: &Piece| {
         let text = piece.text.to_ascii_lowercase();
         piece.kind == PieceKind::Unknown
-            && (text.is_empty()
-                || piece.text.contains(name)
+            && (piece.text.contains(name)
                 || text.starts_with("env{")
                 || text.ends_with("_init")
                 || COPY_WORDS.iter().any(|word| text.contains(word)))
@@ -72,10 +71,7 @@ fn drops_user_flags(model: &Model, call: &Call, name: &str) -> bool {
         && (!call.has("CACHE") || call.has("FORCE"))
         && !is_local
         && !reads(call, &[name])
-        && call
-            .values
-            .iter()
-            .all(|value| value.find_piece(&mut may_be_users).is_none())
+        && !call.values.iter().any(|value| value.may_hold(may_be_users))
         && !call.guard.may_be_about(&["flags"])
 }
 

@@ -265,7 +265,8 @@ impl Value {
 
     /// Like [`Self::carries`], and also true if it was too large to tell.
     pub fn may_carry(&self, name: &str) -> bool {
-        self.carries(name) || self.has_forgotten()
+        self.find_unknown(&mut |piece| piece.text == name || piece.is_forgotten())
+            .is_some()
     }
 
     /// Whether `matches` accepts some piece, or the value was too large to tell.
