@@ -58,7 +58,7 @@ impl Baseline {
         let shown = path.display();
         let bytes =
             std::fs::read(path).with_context(|| format!("cannot read the baseline {shown}"))?;
-        let source = Source::new(FileId(0), shown.to_string(), bytes);
+        let source = Source::new(FileId::new(0), shown.to_string(), bytes);
         let context = || format!("{shown} is not a buildlint baseline");
         let Header { version } = serde_json::from_str(source.text()).with_context(context)?;
         ensure!(

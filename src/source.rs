@@ -1,5 +1,6 @@
 //! A file's bytes, the clean text that parsers see, and positions in both.
 
+use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -8,9 +9,20 @@ pub const SUBSTITUTE: char = '\x1a';
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 
-/// A file's place in its project's sorted listing.
+/// A file's place in its project's sorted listing. It counts from 1, so that an `Option` of a
+/// [`Span`] is no larger than the span.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub struct FileId(pub u32);
+pub struct FileId(NonZeroU32);
+
+impl FileId {
+    pub fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
 
 /// A byte range in the text of a [`Source`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -285,7 +297,7 @@ fn clean(bytes: Vec<u8>) -> (String, Option<Saved>) {
 #[cfg(test)]
 impl Source {
     pub fn of(text: &str) -> Self {
-        Self::new(FileId(0), "test".to_owned(), text.into())
+        Self::new(FileId::new(0), "test".to_owned(), text.into())
     }
 }
 
@@ -296,7 +308,7 @@ mod tests {
     #[test]
     fn offsets_map_back_over_a_mark_returns_and_latin1() {
         let bytes = b"\xef\xbb\xbfa\r\n\xe9b\r\nc".to_vec();
-        let source = Source::new(FileId(0), "f".to_owned(), bytes);
+        let source = Source::new(FileId::new(0), "f".to_owned(), bytes);
         assert_eq!(source.text(), "a\n\x1ab\nc");
         let offsets: Vec<_> = (0..=6).map(|at| source.byte_offset(at)).collect();
         assert_eq!(offsets, [3, 4, 6, 7, 8, 10, 11]);
@@ -315,19 +327,19 @@ mod tests {
 
     #[test]
     fn regions_hold_what_lies_in_a_span_however_they_nest() {
-        let span = |range| Span::new(FileId(0), range);
+        let span = |range| Span::new(FileId::new(0), range);
         let regions = Regions::of([span(20..30), span(2..4), span(0..10)]);
         let asked = [span(0..10), span(6..8), span(8..12), span(15..16)];
         assert_eq!(
             asked.map(|each| regions.contains(each)),
             [true, true, false, false]
         );
-        assert!(!regions.contains(Span::new(FileId(1), 22..24)));
+        assert!(!regions.contains(Span::new(FileId::new(1), 22..24)));
     }
 
     #[test]
     fn a_span_selects_only_what_lies_wholly_inside() {
-        let span = |range| Span::new(FileId(0), range);
+        let span = |range| Span::new(FileId::new(0), range);
         let sorted = [span(0..3), span(3..4), span(5..8), span(8..10)];
         assert_eq!(span(2..9).select(&sorted), [span(3..4), span(5..8)]);
     }

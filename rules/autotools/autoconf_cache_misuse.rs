@@ -17,14 +17,14 @@ fn check(build: &Build, findings: &mut Findings) {
     };
     for invocation in &model.run.invocations {
         let call = &invocation.call;
-        if call.role() == Role::Cache {
+        if call.role == Role::Cache {
             findings.extend(uncached_name(build, model, call, findings.count()));
         }
         if !call.name.starts_with("AC_DEFINE") {
             continue;
         }
         let mut around = model.chain(invocation.parent).map(|(_, each)| &each.call);
-        let cache = around.find(|outer| matches!(outer.role(), Role::Cache | Role::Required));
+        let cache = around.find(|outer| matches!(outer.role, Role::Cache | Role::Required));
         if let Some(cache) = cache.filter(|cache| is_cached(build, cache)) {
             findings.push(
                 Finding::new(
@@ -50,7 +50,7 @@ fn name_index(call: &Call) -> usize {
 fn is_cached(build: &Build, call: &Call) -> bool {
     let name = call
         .variable(name_index(call))
-        .filter(|_| call.role() == Role::Cache);
+        .filter(|_| call.role == Role::Cache);
     name.is_some_and(|name| {
         name.contains("_cv_")
             && build

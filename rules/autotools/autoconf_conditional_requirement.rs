@@ -25,8 +25,8 @@ const REQUIREMENTS: [Requirement; 2] = [
     Requirement {
         name: "PKG_PROG_PKG_CONFIG",
         effect: "finds no package",
-        is_needed_by: |call| call.role() == Role::Probe(ProbeKind::Package),
-        may_come_with: |model, call| match (call.role(), call.foreign_file) {
+        is_needed_by: |call| call.role == Role::Probe(ProbeKind::Package),
+        may_come_with: |model, call| match (call.role, call.foreign_file) {
             (Role::Unknown, Some(file)) => model
                 .project
                 .source(file)
@@ -40,7 +40,7 @@ const REQUIREMENTS: [Requirement; 2] = [
     Requirement {
         name: "AC_PROG_CC",
         effect: "has no compiler",
-        is_needed_by: |call| matches!(call.role(), Role::Probe(kind) if !matches!(kind, ProbeKind::Package | ProbeKind::Program)),
+        is_needed_by: |call| matches!(call.role, Role::Probe(kind) if !matches!(kind, ProbeKind::Package | ProbeKind::Program)),
         may_come_with: |_, call| {
             let harmless = [
                 "AC_INIT",
@@ -55,7 +55,7 @@ const REQUIREMENTS: [Requirement; 2] = [
                 "AM_MAINTAINER",
             ];
             matches!(
-                call.role(),
+                call.role,
                 Role::Plain | Role::Unknown | Role::Language | Role::AppendFlags
             ) && !harmless.iter().any(|prefix| call.name.starts_with(prefix))
         },
@@ -87,7 +87,7 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
             first.get_or_insert((index, invocation));
         } else if !(requirement.is_needed_by)(call) {
             if (requirement.may_come_with)(model, call)
-                && (first.is_none() || call.role() != Role::Plain)
+                && (first.is_none() || call.role != Role::Plain)
             {
                 return None;
             }

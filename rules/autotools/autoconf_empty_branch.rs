@@ -48,7 +48,7 @@ fn leaves_nothing(model: &Model, body: &[Statement]) -> bool {
     let vanishes = |call: &Call| match call.name.as_str() {
         "AC_SUBST" => call.word(1).is_none(),
         "AC_ARG_VAR" | "AC_PREREQ" | "AC_CONFIG_MACRO_DIR" => true,
-        name => name.starts_with("AH_") && call.role() == Role::Plain,
+        name => name.starts_with("AH_") && call.role == Role::Plain,
     };
     body.iter()
         .all(|statement| model.call_of(statement).is_some_and(vanishes))

@@ -28,7 +28,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 let program = simple
                     .words
                     .first()
-                    .map(|word| word.text.trim_matches(['$', '{', '}', '"']));
+                    .map(|word| word.text().trim_matches(['$', '{', '}', '"']));
                 if program
                     .is_some_and(|name| MATCHERS.iter().any(|each| each.eq_ignore_ascii_case(name)))
                 {
@@ -48,9 +48,9 @@ fn check(build: &Build, findings: &mut Findings) {
 
 fn lost_test(build: &Build, model: &Model, simple: &Simple) -> Option<Finding> {
     let (first, last) = simple.words.first().zip(simple.words.last())?;
-    let is_value = first.text.contains(['$', '"', '`']);
+    let is_value = first.text().contains(['$', '"', '`']);
     let is_test = match &simple.words[..] {
-        [_] => first.text.starts_with("\"$"),
+        [_] => first.text().starts_with("\"$"),
         [operator, _, ..] if is_unary_operator(operator) => true,
         [_, operator, _, ..] => is_value && is_binary_operator(operator),
         _ => false,
@@ -72,14 +72,16 @@ fn lost_test(build: &Build, model: &Model, simple: &Simple) -> Option<Finding> {
             brackets,
             "m4 removes these brackets, so the shell gets no test",
         )
-        .label(format!("it runs `{}` as a command", first.text))
+        .label(format!("it runs `{}` as a command", first.text()))
         .fix(Fix::new(Safety::Unsafe, "write `test`", [edit])),
     )
 }
 
 fn lost_sets(build: &Build, word: &Word, findings: &mut Findings) {
-    for (index, part) in word.parts.iter().enumerate() {
-        let before = index.checked_sub(1).and_then(|at| word.parts[at].literal());
+    for (index, part) in word.parts().iter().enumerate() {
+        let before = index
+            .checked_sub(1)
+            .and_then(|at| word.parts()[at].literal());
         if let Some(set) = part.literal().filter(|text| is_set(text))
             && !before.is_some_and(|text| text.ends_with('['))
             && let Some(brackets) = tight_brackets(build, part.span, set)

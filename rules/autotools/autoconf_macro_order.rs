@@ -38,7 +38,7 @@ fn late_extensions(model: &Model) -> Option<Finding> {
     let at = invocations
         .iter()
         .position(|it| matches!(&*it.call.name, "AC_USE_SYSTEM_EXTENSIONS" | "AC_GNU_SOURCE"))?;
-    let compiles = |it: &&Invocation| match it.call.role() {
+    let compiles = |it: &&Invocation| match it.call.role {
         Role::Probe(kind) => matches!(
             kind,
             ProbeKind::Header | ProbeKind::Compile | ProbeKind::Flag | ProbeKind::Run { .. }
@@ -52,7 +52,7 @@ fn late_extensions(model: &Model) -> Option<Finding> {
     // A macro that is not followed may have required it in time.
     let mut known = invocations[..at]
         .iter()
-        .take_while(|it| it.call.foreign_file.is_none() || it.call.role() != Role::Unknown);
+        .take_while(|it| it.call.foreign_file.is_none() || it.call.role != Role::Unknown);
     let (early, late) = (&known.find(compiles)?.call, &invocations[at]);
     late.parent.is_none().then(|| {
         Finding::new(

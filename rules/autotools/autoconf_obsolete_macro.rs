@@ -28,14 +28,14 @@ fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.autoconf else {
         return;
     };
-    let texts = model.calls.iter().filter(|call| call.role() == Role::Text);
+    let texts = model.calls.iter().filter(|call| call.role == Role::Text);
     let calls = model
         .run
         .invocations
         .iter()
         .map(|each| &each.call)
         .chain(texts);
-    for call in calls.filter(|call| !call.is_optional && call.role() != Role::Expanded) {
+    for call in calls.filter(|call| !call.is_optional && call.role != Role::Expanded) {
         let name = call.name.as_str();
         let finding = || {
             Finding::new(call.name_span, format!("`{name}` is obsolete"))

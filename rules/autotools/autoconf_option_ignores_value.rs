@@ -24,7 +24,7 @@ fn check(build: &Build, findings: &mut Findings) {
     for reading in readings {
         let around = model
             .chain(reading.invocation)
-            .filter(|(_, each)| each.call.role() == Role::Option);
+            .filter(|(_, each)| each.call.role == Role::Option);
         let options: Vec<_> = around.map(|(index, _)| index).collect();
         // After the macro, the value is still there until the next option.
         read_value.extend(reading.last_switch.filter(|_| options.is_empty()));
@@ -45,23 +45,26 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
     let mut assignments = Vec::new();
     let mut calls = block.body.iter().filter_map(|each| model.call_of(each));
     let (mut has_other_effect, mut is_unclear) =
-        (false, calls.any(|each| each.role() == Role::Fatal));
+        (false, calls.any(|each| each.role == Role::Fatal));
     model.walk(
         block,
         &mut |statement| match (model.call_of(statement), statement.simple()) {
             (Some(inner), _) => {
                 has_other_effect |= inner.name.starts_with("AC_DEFINE")
-                    || matches!(inner.role(), Role::Probe(_))
+                    || matches!(inner.role, Role::Probe(_))
                     || inner.name == "AC_SUBST" && inner.word(1).is_some();
-                is_unclear |= matches!(inner.role(), Role::Unknown | Role::Undecided);
+                is_unclear |= matches!(inner.role, Role::Unknown | Role::Undecided);
             }
             (None, Some(simple)) => {
                 assignments.extend(&simple.assignments);
                 is_unclear |= simple
                     .words
                     .first()
-                    .is_some_and(|name| name.has_hole() || name.text == "eval");
-                is_unclear |= simple.words.first().is_some_and(|name| name.text == "exit");
+                    .is_some_and(|name| name.has_hole() || name.text() == "eval");
+                is_unclear |= simple
+                    .words
+                    .first()
+                    .is_some_and(|name| name.text() == "exit");
             }
             (None, None) => {}
         },
@@ -90,11 +93,11 @@ fn ignored_value(model: &Model, switch: &Switch) -> Option<Finding> {
 }
 
 fn fix(call: &Call, switch: &Switch, action: &Argument, assignment: &Assignment) -> Option<Fix> {
-    let [part] = assignment.value.parts.as_slice() else {
+    let [part] = assignment.value.parts() else {
         return None;
     };
     let [_, off] = switch.kind.words();
-    let is_for_turning_off = call.word(1)?.text.starts_with(&format!("--{off}-"));
+    let is_for_turning_off = call.word(1)?.text().starts_with(&format!("--{off}-"));
     let value = format!("${}", switch.kind.value_variable());
     let is_own = assignment.name == switch.variable;
     match (

@@ -30,7 +30,7 @@ fn check(build: &Build, findings: &mut Findings) {
     let mut first_init = None;
     let calls = model.run.invocations.iter().map(|each| &each.call);
     for call in calls.filter(|call| {
-        !call.is_optional && call.role() != Role::Expanded && call.foreign_file.is_none()
+        !call.is_optional && call.role != Role::Expanded && call.foreign_file.is_none()
     }) {
         if let Some((name, feature)) = REMOVED.iter().find(|(name, _)| call.name == *name) {
             let edit = Edit::remove(build.source(call.span), call.span);

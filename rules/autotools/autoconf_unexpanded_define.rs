@@ -36,7 +36,7 @@ fn check(build: &Build, findings: &mut Findings) {
         return;
     };
     for call in model.run.invocations.iter().map(|each| &each.call) {
-        let parts = call.word(1).map_or(&[][..], |word| &word.parts);
+        let parts = call.word(1).map_or(&[][..], |word| word.parts());
         if call.name == "AC_DEFINE"
             && let Some(part) = parts.iter().find(|part| is_meant_to_expand(model, part))
         {

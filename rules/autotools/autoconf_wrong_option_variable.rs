@@ -84,7 +84,7 @@ fn value_of_other_kind(build: &Build, model: &Model, kind: OptionKind, findings:
     assigned.sort();
     for reading in model.readings(wrong) {
         let chain = model.chain(reading.invocation).map(|(_, each)| &each.call);
-        let options: Vec<_> = chain.filter(|call| call.role() == Role::Option).collect();
+        let options: Vec<_> = chain.filter(|call| call.role == Role::Option).collect();
         let Some(call) = options
             .first()
             .filter(|_| options.iter().all(|call| call.name != own_macro))
@@ -115,7 +115,7 @@ fn copied_actions(build: &Build, model: &Model, declared: &FxHashSet<&str>) -> V
         let [assignment] = &statement.simple()?.assignments[..] else {
             return None;
         };
-        let [part] = &assignment.value.parts[..] else {
+        let [part] = assignment.value.parts() else {
             return None;
         };
         let (source, own) = (part.parameter()?.name.as_str(), switch.variable.as_str());

@@ -54,7 +54,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 [Edit::replace(syntax.operator_span, "=")],
             );
             let finding = Finding::new(
-                syntax.name.span,
+                syntax.name.span(),
                 format!("`{name}` is appended to before it is set"),
             )
             .label("automake stops here");

@@ -55,7 +55,7 @@ fn check(build: &Build, findings: &mut Findings) {
             let value =
                 model
                     .variables
-                    .get(variable, assignment.syntax.name.span, &Guard::default());
+                    .get(variable, assignment.syntax.name.span(), &Guard::default());
             let mut earlier = FxHashMap::<CompactString, Vec<Word>>::default();
             for word in model.variables.words(&value, &Guard::default()) {
                 let Some(name) = word.literal().map(CompactString::from) else {

@@ -42,9 +42,9 @@ pub fn merge(model: &Model, from: &str, kind: &str) -> Option<Vec<Edit>> {
             ));
         }
         if assignment.name == from {
-            edits.push(Edit::replace(syntax.name.span, to.clone()));
+            edits.push(Edit::replace(syntax.name.span(), to.clone()));
             let is_own = |part: &&Part| matches!(part, Part::Placeholder(span) if model.text(*span).trim_matches('@') == from);
-            let own = syntax.value.parts.iter().filter(is_own);
+            let own = syntax.value.parts().iter().filter(is_own);
             edits.extend(own.map(|part| Edit::remove(model.source(part.span()), part.span())));
         }
     }
@@ -69,7 +69,7 @@ pub fn merge(model: &Model, from: &str, kind: &str) -> Option<Vec<Edit>> {
         if own
             .syntax
             .value
-            .parts
+            .parts()
             .iter()
             .any(|part| model.may_read(part, |name| name == to).is_yes())
         {

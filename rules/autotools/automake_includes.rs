@@ -16,7 +16,7 @@ fn check(build: &Build, findings: &mut Findings) {
             continue;
         };
         let finding = Finding::new(
-            first.syntax.name.span,
+            first.syntax.name.span(),
             "`INCLUDES` is the old name of `AM_CPPFLAGS`",
         )
         .label("automake warns about it, and fails under `-Wall -Werror`");

@@ -27,9 +27,8 @@ fn check(build: &Build, findings: &mut Findings) {
         return;
     };
     let invocations = &model.run.invocations;
-    let is_computed = |each: &Invocation| {
-        each.call.role() == Role::Conditional && each.call.variable(0).is_none()
-    };
+    let is_computed =
+        |each: &Invocation| each.call.role == Role::Conditional && each.call.variable(0).is_none();
     if invocations.iter().any(is_computed) {
         return;
     }
@@ -68,8 +67,7 @@ fn check(build: &Build, findings: &mut Findings) {
         );
         // Any test in that language brings the macro in by itself.
         let may_require = |each: &Invocation| {
-            matches!(each.call.role(), Role::Language | Role::Unknown)
-                || each.call.name == "LT_LANG"
+            matches!(each.call.role, Role::Language | Role::Unknown) || each.call.name == "LT_LANG"
         };
         let is_first = indices
             .first()

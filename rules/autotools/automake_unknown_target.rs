@@ -33,10 +33,10 @@ fn check(build: &Build, findings: &mut Findings) {
             };
             let is_candidate = owner.contains(char::is_lowercase)
                 && products.contains(owner) != PRODUCT_SUFFIXES.contains(&suffix)
-                && model.is_private(assignment.syntax.name.span)
+                && model.is_private(assignment.syntax.name.span())
                     | is_only_includer(build, model, assignment)
-                && model.text(assignment.syntax.name.span) == assignment.name
-                && !model.text(assignment.syntax.value.span).trim().is_empty()
+                && model.text(assignment.syntax.name.span()) == assignment.name
+                && !model.text(assignment.syntax.value.span()).trim().is_empty()
                 && !model.is_referenced(&assignment.name)
                 && !model.substitutes(&assignment.name)
                 && !build.project.may_compute(&assignment.name);
@@ -61,7 +61,7 @@ fn is_only_includer(build: &Build, model: &Model, assignment: &Assignment) -> bo
 fn unknown_owner(model: &Model, assignment: &Assignment, owner: &str, index: &Index) -> Finding {
     let name = &assignment.name;
     let finding = Finding::new(
-        assignment.syntax.name.span,
+        assignment.syntax.name.span(),
         format!("no program or library here is named `{owner}`"),
     )
     .label("automake ignores this variable");
@@ -94,8 +94,8 @@ fn unknown_suffix(
         "automake reads `{stem}{meant}`, and not `{}`",
         assignment.name
     );
-    let finding =
-        Finding::new(assignment.syntax.name.span, message).label("automake ignores this variable");
+    let finding = Finding::new(assignment.syntax.name.span(), message)
+        .label("automake ignores this variable");
     let renamed = format!("{stem}{meant}");
     Some(match model.is_assigned(&renamed) {
         true => finding.help(format!("move its value to `{renamed}`")),
@@ -104,5 +104,5 @@ fn unknown_suffix(
 }
 
 fn rename(assignment: &Assignment, name: String) -> Fix {
-    Fix::write(Safety::Unsafe, assignment.syntax.name.span, name)
+    Fix::write(Safety::Unsafe, assignment.syntax.name.span(), name)
 }

@@ -42,7 +42,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 .then(|| merge(model, name, name))
                 .flatten();
             let finding = Finding::new(
-                first.syntax.name.span,
+                first.syntax.name.span(),
                 format!("`{name}` belongs to the user"),
             )
             .label(format!("`make {name}=...` discards these flags"));
@@ -60,7 +60,7 @@ fn check(build: &Build, findings: &mut Findings) {
 
 /// False for an assignment that only repeats, filters or turns down the user's flags.
 fn adds_flags(model: &Model, assignment: &Assignment) -> bool {
-    let parts = &assignment.syntax.value.parts;
+    let parts = assignment.syntax.value.parts();
     let filters = parts.iter().any(|part| {
         matches!(part, Part::Call(_) | Part::Reference(_))
             && model.text(part.span()).contains(&*assignment.name)

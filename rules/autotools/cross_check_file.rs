@@ -24,7 +24,7 @@ fn check(build: &Build, findings: &mut Findings) {
             && let Some(path) = call.word(0)
             && !SYSTEM_FOLDERS
                 .iter()
-                .any(|folder| path.text.trim_start_matches('"').starts_with(folder))
+                .any(|folder| path.text().trim_start_matches('"').starts_with(folder))
             && invocation
                 .guard
                 .allows(Condition::atom(Atom::CrossCompiling))
@@ -47,7 +47,7 @@ fn fix(build: &Build, model: &Model, call: &Call) -> Option<Fix> {
     let path = call
         .word(0)
         .filter(|word| word.is_verbatim && call.span.contains(word.span))?;
-    let is_in_sources = path.parts.first()?.parameter()?.name == "srcdir";
+    let is_in_sources = path.parts().first()?.parameter()?.name == "srcdir";
     let uses_answer = model
         .run
         .reads

@@ -97,7 +97,7 @@ fn debug_recipes(build: &Build) -> FxHashSet<Span> {
         };
         model.recipes.iter().filter(is_for_debugging)
     });
-    recipes.map(|recipe| recipe.text.span).collect()
+    recipes.map(|recipe| recipe.text.span()).collect()
 }
 
 fn is_for_debugging(flag: &Flag) -> bool {

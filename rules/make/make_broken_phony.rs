@@ -34,7 +34,7 @@ fn check(build: &Build, findings: &mut Findings) {
 }
 
 fn misspelt(model: &Model, rule: &MakeRule) -> Option<Finding> {
-    let span = rule.syntax.targets.span;
+    let span = rule.syntax.targets.span();
     let name = model.text(span);
     let is_near = [
         "PHONY", "PHONEY", "PHONNY", "PHOHY", "PONY", "PHNOY", "PHOYN",
@@ -45,7 +45,7 @@ fn misspelt(model: &Model, rule: &MakeRule) -> Option<Finding> {
     if !is_near
         || name == ".PHONY"
         || rule.has_recipe()
-        || rule.syntax.prerequisites.parts.is_empty()
+        || rule.syntax.prerequisites.parts().is_empty()
         || model.is_prerequisite(name)
     {
         return None;
@@ -80,7 +80,7 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
         .rules_for(name)
         .flat_map(MakeRule::prerequisites)
         .collect();
-    let span = rule.syntax.targets.span;
+    let span = rule.syntax.targets.span();
     let (finding, safety) = if is_folder {
         let mut commands = model.invocations_of(rule);
         if !prerequisites.is_empty()

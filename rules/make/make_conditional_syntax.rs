@@ -75,7 +75,7 @@ fn misspelt(model: &Model, slip: &Slip) -> Option<Finding> {
 }
 
 fn bad_name(model: &Model, name: &Text) -> Option<Finding> {
-    let text = model.text(name.span);
+    let text = model.text(name.span());
     if !name.is_literal() {
         return None;
     }
@@ -84,10 +84,10 @@ fn bad_name(model: &Model, name: &Text) -> Option<Finding> {
         .and_then(|rest| rest.strip_suffix(')'))
         .filter(|inner| !inner.contains([' ', ',']))
     {
-        let edit = Edit::replace(name.span, inner.to_owned());
+        let edit = Edit::replace(name.span(), inner.to_owned());
         return Some(
             Finding::new(
-                name.span,
+                name.span(),
                 format!("this tests a variable named `{text}`, with the parentheses"),
             )
             .label("never defined")
@@ -95,7 +95,7 @@ fn bad_name(model: &Model, name: &Text) -> Option<Finding> {
         );
     }
     text.contains([' ', '\t']).then(|| {
-        Finding::new(name.span, "`ifdef` and `ifndef` take one name")
+        Finding::new(name.span(), "`ifdef` and `ifndef` take one name")
             .label("make stops here with \"invalid syntax in conditional\"")
     })
 }

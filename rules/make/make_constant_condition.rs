@@ -44,7 +44,7 @@ fn check(build: &Build, findings: &mut Findings) {
 
 /// `ifeq ($(A),"yes")`
 fn quotes(model: &Model, quoted: &Text, other: &Text, other_value: &Value) -> Option<Finding> {
-    let text = model.text(quoted.span);
+    let text = model.text(quoted.span());
     let quote = text
         .chars()
         .next()
@@ -73,12 +73,12 @@ fn quotes(model: &Model, quoted: &Text, other: &Text, other_value: &Value) -> Op
         model.sole_variable(other).is_some_and(|name| {
             model
                 .assignments_to(name)
-                .any(|it| model.text(it.syntax.value.span).contains(quote))
+                .any(|it| model.text(it.syntax.value.span()).contains(quote))
         })
     };
     if may_be_quoted
         || is_set_with_quotes()
-        || model.text(other.span).starts_with(quote)
+        || model.text(other.span()).starts_with(quote)
         || (quoted.is_literal() && other.is_literal())
     {
         return None;
@@ -86,11 +86,11 @@ fn quotes(model: &Model, quoted: &Text, other: &Text, other_value: &Value) -> Op
     let fix = Fix::new(
         Safety::Unsafe,
         "remove the quotes",
-        [Edit::replace(quoted.span, inner.to_owned())],
+        [Edit::replace(quoted.span(), inner.to_owned())],
     );
     Some(
         Finding::new(
-            quoted.span,
+            quoted.span(),
             "make compares these quotes too, and the other side has none",
         )
         .fix((!inner.contains(',')).then_some(fix)),
@@ -105,12 +105,12 @@ fn blank(
     left_value: &Value,
     right_value: &Value,
 ) -> Option<Finding> {
-    let (first, second) = (model.text(left.span), model.text(right.span));
+    let (first, second) = (model.text(left.span()), model.text(right.span()));
     let leading = left
-        .span
+        .span()
         .part(0..first.len() - first.trim_start_matches([' ', '\t']).len());
     let trailing = right
-        .span
+        .span()
         .part(second.trim_end_matches([' ', '\t']).len()..second.len());
     let has_padding = |value: &Value| {
         value.may_hold(|piece| {
@@ -118,7 +118,7 @@ fn blank(
         })
     };
     let is_in_parentheses =
-        model.source(left.span).text()[..left.span.start as usize].ends_with('(');
+        model.source(left.span()).text()[..left.span().start as usize].ends_with('(');
     let span = match (leading.is_empty(), trailing.is_empty()) {
         _ if !is_in_parentheses => return None,
         (false, _) if right.is_literal() || !has_padding(right_value) => leading,
@@ -140,12 +140,13 @@ fn blank(
 
 /// `ifeq (NAME,yes)`
 fn bare_name(model: &Model, side: &Text, other: &Text) -> Option<Finding> {
-    let written = model.text(side.span);
+    let written = model.text(side.span());
     let name = written
         .strip_prefix('(')
         .and_then(|rest| rest.strip_suffix(')'))
         .unwrap_or(written);
-    let is_constant = side.is_literal() && other.is_literal() && written != model.text(other.span);
+    let is_constant =
+        side.is_literal() && other.is_literal() && written != model.text(other.span());
     let is_variable = || {
         is_name(name)
             && name.len() > 1
@@ -154,9 +155,9 @@ fn bare_name(model: &Model, side: &Text, other: &Text) -> Option<Finding> {
                 || (name.contains('_') && !name.contains(char::is_lowercase)))
     };
     (is_constant && is_variable()).then(|| {
-        let fix = Fix::write(Safety::Unsafe, side.span, format!("$({name})"));
+        let fix = Fix::write(Safety::Unsafe, side.span(), format!("$({name})"));
         Finding::new(
-            side.span,
+            side.span(),
             format!("this compares the word `{written}`, and not the variable's value"),
         )
         .fix(fix)
@@ -178,14 +179,14 @@ fn dereferenced(model: &Model, text: &Text, value: &Value) -> Option<Finding> {
     let upper = name.to_ascii_uppercase();
     (may_be_a_name.is_none() && !upper.contains("VAR") && !upper.ends_with("NAME")).then(|| {
         Finding::new(
-            text.span,
+            text.span(),
             format!("this tests the variable that the value of `{name}` names"),
         )
         .label(format!("whether `{name}` is set makes no difference"))
         .fix(Fix::new(
             Safety::Unsafe,
             format!("test `{name}` itself"),
-            [Edit::replace(text.span, name.to_owned())],
+            [Edit::replace(text.span(), name.to_owned())],
         ))
     })
 }
@@ -195,7 +196,7 @@ fn off_but_defined(model: &Model, test: &Test, name: &Text, value: &Value) -> Op
     let piece = value
         .as_piece()
         .filter(|piece| piece.kind == PieceKind::Written && !test.syntax.is_negated)?;
-    let (variable, setting) = (model.text(name.span), piece.text.trim());
+    let (variable, setting) = (model.text(name.span()), piece.text.trim());
     if !["0", "no", "off", "false"]
         .iter()
         .any(|off| setting.eq_ignore_ascii_case(off))
@@ -211,7 +212,7 @@ fn off_but_defined(model: &Model, test: &Test, name: &Text, value: &Value) -> Op
     });
     (!is_read).then(|| {
         Finding::new(
-            name.span,
+            name.span(),
             format!("`ifdef` holds for any value, and `{variable}` is `{setting}`"),
         )
         .label("the branch is taken although the switch is off")

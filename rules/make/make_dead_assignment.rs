@@ -27,8 +27,8 @@ fn check(build: &Build, findings: &mut Findings) {
             else {
                 continue;
             };
-            if model.text(earlier.syntax.value.span).trim()
-                != model.text(assignment.syntax.value.span).trim()
+            if model.text(earlier.syntax.value.span()).trim()
+                != model.text(assignment.syntax.value.span()).trim()
             {
                 findings.push(
                     Finding::new(

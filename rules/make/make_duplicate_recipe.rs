@@ -29,7 +29,7 @@ fn check(build: &Build, findings: &mut Findings) {
             let Some(first_line) = model.recipe_of(rule).next() else {
                 continue;
             };
-            let span = rule.syntax.targets.span;
+            let span = rule.syntax.targets.span();
             for target in &rule.targets {
                 // A later pattern or suffix rule replaces an earlier one by design.
                 let Some(name) = target.literal().filter(|name| {

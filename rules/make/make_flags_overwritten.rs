@@ -61,7 +61,7 @@ fn flags(model: &Model, name: &str, findings: &mut Findings) {
             assignment
                 .syntax
                 .value
-                .parts
+                .parts()
                 .iter()
                 .any(|part| !model.may_read(part, |read| read == name).is_no())
         };
@@ -87,7 +87,7 @@ fn flags(model: &Model, name: &str, findings: &mut Findings) {
         };
         findings.push(
             Finding::new(
-                assignment.syntax.name.span,
+                assignment.syntax.name.span(),
                 format!("this discards the `{name}` of the environment"),
             )
             .label(if is_required {
@@ -115,7 +115,7 @@ fn flags(model: &Model, name: &str, findings: &mut Findings) {
         let later = &all[first..];
         findings.push(
             Finding::new(
-                later[0].syntax.name.span,
+                later[0].syntax.name.span(),
                 format!("`make {name}=...` discards flags that the build needs"),
             )
             .label("the command line wins over `+=`")
@@ -166,13 +166,13 @@ fn insist(model: &Model, assignments: &[&Assignment]) -> Option<Fix> {
 /// `CC ?= clang`
 fn dead_default(model: &Model, name: &str, usual: &[&str]) -> Option<Finding> {
     let syntax = model.assignments_to(name).next()?.syntax;
-    let value = model.text(syntax.value.span).trim();
+    let value = model.text(syntax.value.span()).trim();
     (syntax.operator == Operator::Default
         && !usual.contains(&value)
         && !model.is_assigned("MAKEFLAGS"))
     .then(|| {
         Finding::new(
-            syntax.name.span.to(syntax.operator_span),
+            syntax.name.span().to(syntax.operator_span),
             format!("`{name}` has a built-in value, so `?=` never sets it"),
         )
         .label(format!("`{value}` is not used"))

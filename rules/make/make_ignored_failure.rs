@@ -62,10 +62,11 @@ fn check(build: &Build, findings: &mut Findings) {
                     Command::Subshell(list) | Command::Group(list) => {
                         line.unchecked_cd(list, findings)
                     }
-                    Command::For { body, words, .. }
-                        if words.len() > 1 || words.iter().any(|word| word.literal().is_none()) =>
+                    Command::For(each)
+                        if each.words.len() > 1
+                            || each.words.iter().any(|word| word.literal().is_none()) =>
                     {
-                        findings.extend(line.unchecked_loop(body))
+                        findings.extend(line.unchecked_loop(&each.body))
                     }
                     _ => {}
                 });
@@ -94,8 +95,8 @@ impl<'m> Line<'m, '_> {
             .next_back()
             .is_some_and(|last| std::ptr::eq(last, self.recipe));
         // A `cd` back is needless, but harms nothing.
-        let goes_back = folder.text == "-"
-            || folder.text.trim_matches(['.', '/']).is_empty()
+        let goes_back = folder.text() == "-"
+            || folder.text().trim_matches(['.', '/']).is_empty()
             || (folder.has_hole() && self.names_own_folder(statement));
         (!is_last && !goes_back).then(|| {
             Finding::new(statement.span, "this `cd` has no effect on the next line")
@@ -132,7 +133,10 @@ impl<'m> Line<'m, '_> {
             return;
         };
         let (cd, rest) = (&list[index], &list[index + 1..]);
-        let Some(terminator) = cd.terminator.filter(|terminator| !terminator.is_background) else {
+        let Some(terminator) = cd
+            .terminator()
+            .filter(|terminator| !terminator.is_background)
+        else {
             return;
         };
         let runs = |program| {
@@ -203,7 +207,7 @@ impl<'m> Line<'m, '_> {
         for statement in body {
             statement.walk(&mut |inner| {
                 is_handled |= self.command(inner, "exit").is_some();
-                inner.each_word(&mut |word| is_handled |= word.text.contains("$?"));
+                inner.each_word(&mut |word| is_handled |= word.text().contains("$?"));
             });
         }
         let statement = body
@@ -224,7 +228,7 @@ impl<'m> Line<'m, '_> {
     fn fails_with_make(&self, statement: &'m Statement) -> bool {
         match &statement.command {
             _ if statement
-                .terminator
+                .terminator()
                 .is_some_and(|terminator| terminator.is_background) =>
             {
                 false

@@ -116,7 +116,7 @@ fn classify(words: Vec<Word>) -> Argument {
                 is_automatic || INPUT_ENDINGS.iter().any(|ending| text.ends_with(ending));
         }
     }
-    argument.libraries = compact(libraries).into();
+    argument.libraries = compact(libraries);
     argument
 }
 
@@ -142,7 +142,7 @@ fn misplaced(
 ) -> Option<Finding> {
     let language = command.compiler()?;
     let words = command.arguments;
-    let is_output = |index: usize| index > 0 && words[index - 1].text == "-o";
+    let is_output = |index: usize| index > 0 && words[index - 1].text() == "-o";
     let last_input =
         (0..words.len()).rfind(|&index| arguments[index].has_input && !is_output(index))?;
     let first_input =
@@ -186,7 +186,7 @@ fn misplaced(
             !arguments[index].libraries.is_empty() || (words[index].has_hole() && !is_output(index))
         })
         .unwrap_or(words.len());
-    let is_archive = |word: &shell::Word| word.text.ends_with(".a");
+    let is_archive = |word: &shell::Word| word.text().ends_with(".a");
     let place = words[last_input..end]
         .iter()
         .take_while(|word| !is_archive(word))

@@ -15,7 +15,7 @@ fn check(build: &Build, findings: &mut Findings) {
         for recipe in model
             .recipes
             .iter()
-            .filter(|recipe| model.text(recipe.text.span).contains("make"))
+            .filter(|recipe| model.text(recipe.text.span()).contains("make"))
         {
             let text = model.shell_text(recipe);
             let commands = model.invocations(text);
@@ -39,7 +39,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 matches!(
                     &*command.program,
                     "make" | "cd" | "echo" | "test" | "[" | "exit" | "true" | ":"
-                ) && command.statement.redirections.is_empty()
+                ) && command.statement.redirections().is_empty()
             };
             let edits = calls.iter().map(|&span| Edit::replace(span, "$(MAKE)"));
             findings.push(
@@ -67,7 +67,7 @@ fn is_sub_make(command: &Invocation) -> bool {
             .iter()
             .any(|each| each.name == "MAKEFLAGS")
     });
-    command.word.text == "make"
+    command.word.text() == "make"
         && command.word.is_verbatim
         && !resets_flags
         && !command.has_argument(|word| matches!(word, "-v" | "--version" | "--help"))

@@ -80,16 +80,16 @@ fn created_file<'a>(model: &Model<'a>, rule: &make::Rule<'a>) -> Option<CompactS
     let name = target
         .literal()
         .filter(|name| !name.contains('%') && !name.starts_with('.'))?;
-    let written = model.text(rule.syntax.targets.span).trim();
+    let written = model.text(rule.syntax.targets.span()).trim();
     let writes = |recipe: &Recipe| {
-        let text = model.text(recipe.text.span);
+        let text = model.text(recipe.text.span());
         text.contains("$@") || (written.contains(['.', '$']) && text.contains(written))
     };
     let is_file = model.recipe_of(rule).any(writes)
         && !model.recipe_of(rule).any(|it| {
             ["MAKE", "mkdir", "MKDIR"]
                 .iter()
-                .any(|word| model.text(it.text.span).contains(word))
+                .any(|word| model.text(it.text.span()).contains(word))
         })
         && model.is_phony(&name).is_no()
         && !model
@@ -134,7 +134,7 @@ impl<'a> Search<'_, 'a> {
 
     /// The made files that stand as whole words in a line, as written or in one variable.
     fn files_read_by(&self, recipe: &Recipe) -> Vec<(CompactString, Span)> {
-        let (model, span) = (self.model, recipe.text.span);
+        let (model, span) = (self.model, recipe.text.span());
         let line = model.text(span);
         let mut found = Vec::new();
         let mut previous = "";
@@ -167,7 +167,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn sole_value(&self, recipe: &Recipe, place: Span) -> Option<CompactString> {
-        let parts = &recipe.text.parts;
+        let parts = recipe.text.parts();
         let part = parts.get(parts.partition_point(|part| part.span().end < place.end))?;
         let is_whole = matches!(part, Part::Variable(_)) && part.span().end == place.end;
         let value = is_whole.then(|| self.model.variables.expand_part(part, &recipe.guard))?;
@@ -185,7 +185,7 @@ impl<'a> Search<'_, 'a> {
                 self.steps_left = self.steps_left.checked_sub(1)?;
                 if model
                     .recipe_of(rule)
-                    .any(|it| model.text(it.text.span).contains("MAKE"))
+                    .any(|it| model.text(it.text.span()).contains("MAKE"))
                 {
                     return None;
                 }

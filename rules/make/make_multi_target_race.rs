@@ -63,7 +63,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 continue;
             }
             let finding = Finding::new(
-                rule.syntax.targets.span,
+                rule.syntax.targets.span(),
                 format!("this recipe runs once for `{first}` and once for `{second}`"),
             )
             .label("under `make -j` both runs write the same files at the same time");
@@ -96,16 +96,16 @@ fn makes_all_at_once<'a>(model: &Model<'a>, rule: &MakeRule<'a>) -> bool {
                     &*command.program,
                     "echo" | "true" | "false" | "exit" | ":" | ""
                 ) || command.variable.is_some()
-                    || !command.statement.redirections.is_empty()
+                    || !command.statement.redirections().is_empty()
             })
     };
     // A variable that is not defined here may hide a `$@`, and so may a `$<` of another rule.
     let tells_targets_apart = |name: &str| {
         name.starts_with(['@', '*', '<', '^'])
-            && (name.starts_with(['@', '*']) || syntax.prerequisites.parts.is_empty())
+            && (name.starts_with(['@', '*']) || syntax.prerequisites.parts().is_empty())
             || (model.is_open && !model.is_assigned(name) && name.len() > 1 && name != "MAKE")
     };
-    let mut parts = model.recipe_of(rule).flat_map(|recipe| &recipe.text.parts);
+    let mut parts = model.recipe_of(rule).flat_map(|recipe| recipe.text.parts());
     parts.all(|part| model.may_read(part, tells_targets_apart).is_no())
         && model.recipe_of(rule).any(writes)
 }
@@ -117,7 +117,7 @@ fn is_file(name: &str) -> bool {
 }
 
 fn group(model: &Model, rule: &MakeRule) -> Fix {
-    let (targets, colon) = (rule.syntax.targets.span, rule.syntax.separator_span);
+    let (targets, colon) = (rule.syntax.targets.span(), rule.syntax.separator_span);
     let has_blank = !model.text(targets.after().to(colon.before())).is_empty();
     let edit = Edit::insert_before(colon, if has_blank { "&" } else { " &" });
     Fix::new(

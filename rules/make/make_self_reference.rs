@@ -50,7 +50,7 @@ fn self_reference(model: &Model, assignment: &Assignment) -> Option<Finding> {
     if !is_deferred || evaluates || syntax.is_define {
         return None;
     }
-    let fix = match (&syntax.value.parts[..], syntax.operator) {
+    let fix = match (syntax.value.parts(), syntax.operator) {
         _ if model.is_automake() && is_first => None,
         ([first @ Part::Variable(_), next, ..], Operator::Deferred)
             if first.span() == span && model.text(next.span()).starts_with([' ', '\t']) =>
@@ -77,10 +77,10 @@ fn self_reference(model: &Model, assignment: &Assignment) -> Option<Finding> {
 
 /// A reference that every expansion of `text` follows.
 fn reference_to(model: &Model, name: &str, text: &Text) -> Option<Span> {
-    text.parts.iter().find_map(|part| match part {
+    text.parts().iter().find_map(|part| match part {
         Part::Variable(read) => (model.text(read.name()) == name).then_some(read.span),
         Part::Reference(reference) => {
-            (model.text(reference.name.span) == name).then_some(reference.span)
+            (model.text(reference.name.span()) == name).then_some(reference.span)
         }
         Part::Call(call) => {
             let is_lazy = matches!(

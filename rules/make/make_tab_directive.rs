@@ -61,8 +61,8 @@ fn check_recipes(model: &Model, indentations: &FxHashMap<Span, Span>, findings: 
     for rule in &model.rules {
         let line_starts = model.recipe_of(rule).map(|recipe| {
             model
-                .source(recipe.text.span)
-                .lines(recipe.text.span)
+                .source(recipe.text.span())
+                .lines(recipe.text.span())
                 .before()
         });
         let lines: Vec<_> = line_starts

@@ -36,7 +36,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 other
                     .syntax
                     .value
-                    .parts
+                    .parts()
                     .iter()
                     .any(|part| matches!(part, Part::Call(call) if call.function == "strip"))
             })
@@ -50,17 +50,17 @@ fn check(build: &Build, findings: &mut Findings) {
 
 fn blanks(model: &Model, assignment: &Assignment) -> Option<Span> {
     let syntax = assignment.syntax;
-    let text = model.text(syntax.value.span);
+    let text = model.text(syntax.value.span());
     let word = text.trim_end_matches([' ', '\t']);
     let has_blank = |part: &Part| matches!(part, Part::Literal(span) if model.text(*span).trim_end().contains([' ', '\t']));
     let is_padded = word.len() < text.len()
         && !word.is_empty()
         && !word.ends_with(['\\', '\n'])
-        && !syntax.value.parts.iter().any(has_blank);
+        && !syntax.value.parts().iter().any(has_blank);
     (is_padded
         && !syntax.is_define
         && !matches!(syntax.operator, Operator::Append | Operator::Shell))
-    .then(|| syntax.value.span.part(word.len()..text.len()))
+    .then(|| syntax.value.span().part(word.len()..text.len()))
 }
 
 fn compared(model: &Model, padded: &Padded, findings: &mut Findings) {
@@ -80,10 +80,10 @@ fn compared(model: &Model, padded: &Padded, findings: &mut Findings) {
                 .take(ASSIGNMENT_LIMIT);
             for assignment in assignments.filter(|it| {
                 other.is_literal()
-                    && model.text(it.syntax.value.span).trim_end() == model.text(other.span)
+                    && model.text(it.syntax.value.span()).trim_end() == model.text(other.span())
             }) {
                 if value
-                    .find_piece(&mut |piece| piece.span == assignment.syntax.value.span)
+                    .find_piece(&mut |piece| piece.span == assignment.syntax.value.span())
                     .is_some()
                 {
                     findings.extend(report(
@@ -100,7 +100,7 @@ fn compared(model: &Model, padded: &Padded, findings: &mut Findings) {
 
 fn glued(model: &Model, padded: &mut Padded, findings: &mut Findings) {
     let mut look_at = |text: &Text| {
-        for pair in text.parts.windows(2) {
+        for pair in text.parts().windows(2) {
             let suffix = model.text(pair[1].span());
             let is_glued = matches!(pair[1], Part::Literal(_))
                 && (suffix.starts_with('/')
@@ -152,7 +152,7 @@ fn report(
     };
     let fix = (!model.text(comment).ends_with('\\')).then(|| Fix::new(safety, description, edits));
     let finding = Finding::new(
-        assignment.syntax.value.span,
+        assignment.syntax.value.span(),
         format!("the value of `{}` ends in a blank", assignment.name),
     );
     Some(

@@ -32,7 +32,7 @@ fn check(build: &Build, findings: &mut Findings) {
         let (mut suspects, mut braced) = (Vec::new(), Vec::new());
         model.each_reference(|part, statement| match part {
             Part::Call(call) if matches!(call.function, "foreach" | "let") => {
-                bound.extend(model.text(call.arguments[0].span).split_whitespace())
+                bound.extend(model.text(call.arguments[0].span()).split_whitespace())
             }
             Part::Variable(variable) => {
                 let (span, name) = (variable.span, model.text(variable.name()));
@@ -43,7 +43,7 @@ fn check(build: &Build, findings: &mut Findings) {
                     suspects.push((span, name, statement));
                 } else if let Statement::Recipe(line) = statement
                     && !model.is_assigned(name)
-                    && is_in_loop_over(model, line.span, span, name)
+                    && is_in_loop_over(model, line.span(), span, name)
                 {
                     braced.push((span, name, statement));
                 }
@@ -158,7 +158,7 @@ fn command(model: &Model, span: Span, name: &str, statement: &Statement) -> Opti
     let replacement = match statement {
         _ if model.is_open || model.is_automake() => return None,
         _ if name == "pwd" && !matches!(statement, Statement::Recipe(_)) => "$(CURDIR)".to_owned(),
-        Statement::Recipe(text) if text.parts.iter().any(|part| part.span() == span) => {
+        Statement::Recipe(text) if text.parts().iter().any(|part| part.span() == span) => {
             format!("$$({name})")
         }
         _ => format!("$(shell {name})"),

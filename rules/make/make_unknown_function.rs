@@ -27,7 +27,7 @@ fn check(build: &Build, findings: &mut Findings) {
 fn unknown_call(model: &Model, part: &Part, statement: &Statement) -> Option<Finding> {
     let inside = match part {
         Part::Variable(variable) => variable.name(),
-        Part::Reference(reference) => reference.name.span,
+        Part::Reference(reference) => reference.name.span(),
         _ => return None,
     };
     let text = model.text(inside);
@@ -81,7 +81,7 @@ fn repair(
         let takes_arguments = model.assignments_to(name).any(|definition| {
             ["$(1)", "$1", "${1}"]
                 .iter()
-                .any(|first| model.text(definition.syntax.value.span).contains(first))
+                .any(|first| model.text(definition.syntax.value.span()).contains(first))
         });
         return fix(format!("write `$(call {name},...)`"), edit).filter(|_| takes_arguments);
     }
@@ -100,10 +100,12 @@ fn repair(
         _ if rest.contains(',') || lower != name || model.text(part.span()).starts_with("${") => {
             None
         }
-        Statement::Recipe(text) if text.parts.iter().any(|outer| std::ptr::eq(outer, part)) => fix(
-            "leave it to the shell with `$$(...)`".into(),
-            Edit::insert_before(part.span(), "$"),
-        ),
+        Statement::Recipe(text) if text.parts().iter().any(|outer| std::ptr::eq(outer, part)) => {
+            fix(
+                "leave it to the shell with `$$(...)`".into(),
+                Edit::insert_before(part.span(), "$"),
+            )
+        }
         _ => fix(
             "run it with `$(shell ...)`".into(),
             Edit::insert_before(span, "shell "),

@@ -41,10 +41,10 @@ fn hashes(model: &Model, findings: &mut Findings) {
     let mut holder = None;
     for assignment in &model.assignments {
         let value = &assignment.syntax.value;
-        if model.text(value.span) == "\\#" && assignment.guard.is_unconditional() {
+        if model.text(value.span()) == "\\#" && assignment.guard.is_unconditional() {
             holder = Some(assignment.name.as_str());
         }
-        let inside = value.span.select(&hashes);
+        let inside = value.span().select(&hashes);
         let is_for_both = || {
             [Version::new(4, 2), Version::new(4, 3)]
                 .iter()
@@ -80,7 +80,7 @@ fn that_matter<'a>(model: &Model<'a>, assignment: &Assignment<'a>, hashes: &[Spa
         let parts = (commands.iter())
             .filter(|command| matches!(&*command.program, "echo" | "printf"))
             .flat_map(|command| command.arguments)
-            .flat_map(|word| &word.parts)
+            .flat_map(|word| word.parts())
             .filter(|part| part.quoting != Quoting::Bare)
             .filter(|part| part.literal().is_some_and(|text| text.contains('\\')));
         for part in parts {
@@ -119,7 +119,7 @@ fn hold_in_variable<'a>(
 /// `space :=` and then `space +=`
 fn appended_blank(model: &Model, assignment: &Assignment) -> Option<Finding> {
     let (name, syntax) = (&assignment.name, assignment.syntax);
-    if syntax.operator != Operator::Append || !syntax.value.parts.is_empty() {
+    if syntax.operator != Operator::Append || !syntax.value.parts().is_empty() {
         return None;
     }
     let lower = name.to_ascii_lowercase();
@@ -128,10 +128,10 @@ fn appended_blank(model: &Model, assignment: &Assignment) -> Option<Finding> {
     let [first, _] = model.assignments_to(name).take(3).collect::<Vec<_>>()[..] else {
         return None;
     };
-    (is_blank && first.syntax.operator != Operator::Append && first.syntax.value.parts.is_empty())
+    (is_blank && first.syntax.operator != Operator::Append && first.syntax.value.parts().is_empty())
         .then(|| {
             let replacement = format!(":= $({name}) $({name})");
-            let edit = Edit::replace(syntax.operator_span.to(syntax.value.span), replacement);
+            let edit = Edit::replace(syntax.operator_span.to(syntax.value.span()), replacement);
             Finding::new(
                 syntax.span,
                 format!("since make 4.3, appending nothing to `{name}` adds no blank"),

@@ -62,7 +62,7 @@ fn file_name(path: &Word) -> Option<String> {
 fn removed_names(model: &Model) -> Option<FxHashSet<String>> {
     let mut names = FxHashSet::default();
     for rule in model.rules_for("uninstall") {
-        if !rule.syntax.prerequisites.parts.is_empty() {
+        if !rule.syntax.prerequisites.parts().is_empty() {
             return None;
         }
         for recipe in model.recipe_of(rule) {

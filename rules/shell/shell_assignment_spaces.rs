@@ -44,35 +44,35 @@ fn is_meant_for_make(script: Script) -> bool {
 
 /// `name = value` and `name =value`
 fn blank_before(build: &Build, simple: &Simple, is_condition: bool) -> Option<Finding> {
-    let [name, operator, rest @ ..] = simple.words.as_slice() else {
+    let [name, operator, rest @ ..] = &*simple.words else {
         return None;
     };
     let is_known = || {
         build
             .autoconf
             .as_ref()
-            .is_some_and(|model| model.is_assigned(&name.text))
+            .is_some_and(|model| model.is_assigned(name.text()))
     };
-    let is_variable = is_name(&name.text)
-        && !name.text.starts_with("as_")
+    let is_variable = is_name(name.text())
+        && !name.text().starts_with("as_")
         && (name
-            .text
+            .text()
             .contains(|each: char| each == '_' || each.is_ascii_uppercase())
             || is_known());
-    let assigns = operator.text.starts_with('=') && !operator.text.starts_with("==");
-    if !is_variable || !(assigns || operator.text == "+=") {
+    let assigns = operator.text().starts_with('=') && !operator.text().starts_with("==");
+    if !is_variable || !(assigns || operator.text() == "+=") {
         return None;
     }
     let before = gap_between(build, name.span, operator.span);
     let finding = Finding::new(
         name.span,
-        format!("`{}` is run as a command here", name.text),
+        format!("`{}` is run as a command here", name.text()),
     )
     .label("with a blank before `=`, the variable is not set");
     if is_condition {
         return Some(finding.help("put `test` before a comparison, and `$` before the variable"));
     }
-    let gaps = match (operator.text.as_str(), rest) {
+    let gaps = match (operator.text(), rest) {
         ("+=", _) => None,
         ("=", [value]) => before
             .zip(gap_between(build, operator.span, value.span))
@@ -96,7 +96,7 @@ fn blank_after(build: &Build, simple: &Simple) -> Option<Finding> {
     let ([assignment], [value]) = (&simple.assignments[..], &simple.words[..]) else {
         return None;
     };
-    if !assignment.value.text.is_empty() || !is_no_command(value, &assignment.name) {
+    if !assignment.value.text().is_empty() || !is_no_command(value, &assignment.name) {
         return None;
     }
     let gap = gap_between(build, assignment.operator, value.span)?;
@@ -116,10 +116,10 @@ fn is_no_command(word: &Word, variable: &str) -> bool {
         matches!(text, "yes" | "no" | "on" | "off" | "auto" | "none" | "")
             || text.starts_with(|first: char| first == '-' || first.is_ascii_digit())
     };
-    let mut parameters = word.parts.iter().filter_map(|part| part.parameter());
+    let mut parameters = word.parts().iter().filter_map(|part| part.parameter());
     word.literal().is_some_and(|text| is_data(&text))
         || word
-            .parts
+            .parts()
             .iter()
             .any(|part| part.literal().is_some_and(|text| text.contains(' ')))
         || parameters.any(|each| {

@@ -44,7 +44,7 @@ fn check(build: &Build, findings: &mut Findings) {
     scripts.each_statement(|script, statement| {
         found.extend(
             statement
-                .redirections
+                .redirections()
                 .iter()
                 .filter_map(|each| redirection(build, each)),
         );
@@ -56,7 +56,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 found.extend(command(script, statement, simple));
                 found.extend(simple.arguments().iter().filter_map(braces));
             }
-            Command::For { words, .. } => found.extend(words.iter().filter_map(braces)),
+            Command::For(each) => found.extend(each.words.iter().filter_map(braces)),
             Command::Function {
                 keyword: Some(span),
                 ..
@@ -93,7 +93,7 @@ fn double_equals(words: &[Word]) -> Option<Finding> {
     let [_, operator, _] = words else {
         return None;
     };
-    (operator.text == "==").then(|| {
+    (operator.text() == "==").then(|| {
         let edit = Edit::replace(operator.span, "=");
         bashism(
             operator.span,
@@ -110,7 +110,7 @@ fn double_equals(words: &[Word]) -> Option<Finding> {
 
 fn append(build: &Build, script: Script, assignment: &Assignment) -> Option<Finding> {
     let (name, value) = (assignment.name.as_str(), &assignment.value);
-    if value.text.starts_with('(') {
+    if value.text().starts_with('(') {
         return None;
     }
     let finding = bashism(
@@ -118,7 +118,7 @@ fn append(build: &Build, script: Script, assignment: &Assignment) -> Option<Find
         "`+=`",
         "an unknown command, and the value is lost",
     );
-    let start = value.text.trim_start_matches(['"', '\'']);
+    let start = value.text().trim_start_matches(['"', '\'']);
     let is_list = name.ends_with("FLAGS") || name.ends_with("LIBS");
     let lacks_blank = is_list && start.starts_with(['-', '$']);
     let old = match start.starts_with(' ') || lacks_blank {
@@ -202,9 +202,7 @@ fn expansion(part: &Part) -> Option<Finding> {
         },
         PartKind::Array(_) => ("an array", "use a list of words"),
         PartKind::ProcessSubstitution(_) => ("process substitution", "use a pipe or a file"),
-        PartKind::Literal { text, .. }
-            if part.quoting == Quoting::Dollar && text.contains('\\') =>
-        {
+        PartKind::Literal(text) if part.quoting == Quoting::Dollar && text.contains('\\') => {
             let finding = bashism(part.span, "`$'...'`", "a dollar sign and plain text");
             return Some(finding.help("use `printf`"));
         }
@@ -215,33 +213,38 @@ fn expansion(part: &Part) -> Option<Finding> {
 
 fn command(script: Script, statement: &Statement, simple: &Simple) -> Option<Finding> {
     let (name, arguments) = simple.words.split_first()?;
-    if name.text == "echo" {
+    if name.text() == "echo" {
         let option = arguments
             .first()
-            .filter(|word| matches!(&*word.text, "-e" | "-ne" | "-en"))?;
+            .filter(|word| matches!(&*word.text(), "-e" | "-ne" | "-en"))?;
         let finding = bashism(
             option.span,
-            &format!("`echo {}`", option.text),
+            &format!("`echo {}`", option.text()),
             "printed as text",
         );
         return script
             .needs_shell(statement)
             .then(|| finding.help("use `printf`"));
     }
-    if name.text.starts_with("((") && name.text.contains(['+', '=', '<', '>']) {
+    if name.text().starts_with("((") && name.text().contains(['+', '=', '<', '>']) {
         let finding = bashism(name.span, "`((...))`", "a command in two subshells");
         return Some(finding.help("use `test` or `$((...))`"));
     }
-    let (_, help) = COMMANDS.iter().find(|(known, _)| name.text == *known)?;
-    let finding = bashism(name.span, &format!("`{}`", name.text), "an unknown command");
+    let (_, help) = COMMANDS.iter().find(|(known, _)| name.text() == *known)?;
+    let finding = bashism(
+        name.span,
+        &format!("`{}`", name.text()),
+        "an unknown command",
+    );
     Some(match arguments {
         // Only Bash looks in the current folder for a name without a slash.
-        [file] if name.text == "source" && name.is_verbatim && file.text.contains('/') => finding
-            .fix(Fix::new(
+        [file] if name.text() == "source" && name.is_verbatim && file.text().contains('/') => {
+            finding.fix(Fix::new(
                 Safety::Safe,
                 "read the file with `.`",
                 [Edit::replace(name.span, ".")],
-            )),
+            ))
+        }
         _ => finding.help(*help),
     })
 }
@@ -249,7 +252,7 @@ fn command(script: Script, statement: &Statement, simple: &Simple) -> Option<Fin
 /// `dir/{a,b}`
 fn braces(word: &Word) -> Option<Finding> {
     let bare = word
-        .parts
+        .parts()
         .iter()
         .filter(|part| part.quoting == Quoting::Bare);
     let list = bare.filter_map(Part::literal).find_map(|text| {
@@ -264,9 +267,9 @@ fn braces(word: &Word) -> Option<Finding> {
         "brace expansion",
         "one word, with the braces in it",
     );
-    let is_simple = word.is_verbatim && list.contains(',') && word.text.matches('{').count() == 1;
+    let is_simple = word.is_verbatim && list.contains(',') && word.text().matches('{').count() == 1;
     let around = word
-        .text
+        .text()
         .split_once(&format!("{{{list}}}"))
         .filter(|_| is_simple);
     Some(match around {

@@ -21,7 +21,7 @@ fn check(build: &Build, findings: &mut Findings) {
         .shell(may_compare)
         .each_command(|script, statement, simple| {
             let mut redirections = statement
-                .redirections
+                .redirections()
                 .iter()
                 .filter(|_| script.tree.problems.is_empty());
             let Some(first) =
@@ -38,15 +38,15 @@ fn check(build: &Build, findings: &mut Findings) {
 fn is_comparison(command: &Simple, redirection: &Redirection) -> bool {
     let target = &redirection.target;
     let is_or_equal =
-        target.text.starts_with('=') && target.span.before() == redirection.span.after();
+        target.text().starts_with('=') && target.span.before() == redirection.span.after();
     let operands = command
         .arguments()
         .iter()
-        .filter(|word| word.text != "]" && word.text != "!")
+        .filter(|word| word.text() != "]" && word.text() != "!")
         .count();
     match command.name().as_deref() {
         Some("[[") => false,
-        Some("test" | "[" | "expr") if operands == 1 && target.text != "/dev/null" => true,
+        Some("test" | "[" | "expr") if operands == 1 && target.text() != "/dev/null" => true,
         _ => {
             is_or_equal
                 && command

@@ -19,17 +19,17 @@ fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|text| text.contains("test ") || text.contains("[ "));
     scripts.each_test(|script, words| {
         findings.extend(match words {
-            [operator, word] if matches!(&*operator.text, "-n" | "-z") => {
+            [operator, word] if matches!(&*operator.text(), "-n" | "-z") => {
                 emptiness(build, script.dollar(), operator, word)
             }
             [_] | [_, _] => words.iter().find_map(|word| glued_operator(word, words)),
-            [left, operator, right] if matches!(&*operator.text, "=" | "==" | "!=") => {
+            [left, operator, right] if matches!(&*operator.text(), "=" | "==" | "!=") => {
                 // A macro may well compare its argument with a fixed word.
                 let is_typed = gap_between(build, left.span, operator.span).is_some()
                     && gap_between(build, operator.span, right.span).is_some();
                 let test = Comparison {
                     span: left.span.to(right.span),
-                    outcome: if operator.text == "!=" {
+                    outcome: if operator.text() == "!=" {
                         "true"
                     } else {
                         "false"
@@ -61,11 +61,11 @@ fn unsafe_fix(description: impl Into<String>, edit: Edit) -> Fix {
 /// `"$a"="b"` is one word, and `"$a" ="b"` two.
 fn glued_operator(word: &Word, words: &[Word]) -> Option<Finding> {
     let is_alone = words.len() == 1;
-    if matches!(&*word.text, "=" | "==" | "!=") || words[0].text.starts_with('-') {
+    if matches!(&*word.text(), "=" | "==" | "!=") || words[0].text().starts_with('-') {
         return None;
     }
     let mut bare = word
-        .parts
+        .parts()
         .iter()
         .filter(|part| part.quoting == Quoting::Bare);
     let (part, text) =
@@ -74,8 +74,8 @@ fn glued_operator(word: &Word, words: &[Word]) -> Option<Finding> {
     let end = text.len() - text[start..].trim_start_matches(['!', '=']).len();
     let operator = &text[start..end];
     let (is_first, is_last) = (
-        word.text.starts_with(operator),
-        word.text.ends_with(operator),
+        word.text().starts_with(operator),
+        word.text().ends_with(operator),
     );
     if is_alone == (is_first || is_last) || part.span.len() != text.len() {
         return None;
@@ -103,7 +103,7 @@ fn glued_operator(word: &Word, words: &[Word]) -> Option<Finding> {
 
 /// The literal text before a word's first variable.
 fn prefix_of(word: &Word) -> Option<(&Part, &str)> {
-    let (first, rest) = word.parts.split_first()?;
+    let (first, rest) = word.parts().split_first()?;
     let is_computed = rest.first()?.literal().is_none();
     let text = first
         .literal()
@@ -113,7 +113,7 @@ fn prefix_of(word: &Word) -> Option<(&Part, &str)> {
 
 /// The variable that a literal word names, perhaps behind an `x`.
 fn variable_named<'w>(build: &Build, word: &'w Word) -> Option<(&'w Part, usize)> {
-    let [part] = word.parts.as_slice() else {
+    let [part] = word.parts() else {
         return None;
     };
     let text = part.literal().filter(|_| word.is_verbatim)?;
@@ -135,7 +135,7 @@ fn variable_named<'w>(build: &Build, word: &'w Word) -> Option<(&'w Part, usize)
 
 fn emptiness(build: &Build, dollar: &str, operator: &Word, word: &Word) -> Option<Finding> {
     gap_between(build, operator.span, word.span)?;
-    let outcome = if operator.text == "-n" {
+    let outcome = if operator.text() == "-n" {
         "true"
     } else {
         "false"
@@ -196,12 +196,12 @@ impl Comparison {
     fn one_sided_prefix(&self, word: &Word, other: &Word) -> Option<Finding> {
         let expected = other.literal().filter(|_| other.is_verbatim)?;
         let with_text = |text: String| {
-            let quote = if other.text.starts_with(['"', '\'']) {
-                &other.text[..1]
+            let quote = if other.text().starts_with(['"', '\'']) {
+                &other.text()[..1]
             } else {
                 ""
             };
-            let is_plain = other.parts.len() <= 1;
+            let is_plain = other.parts().len() <= 1;
             let edit = Edit::replace(other.span, format!("{quote}{text}{quote}"));
             is_plain.then(|| unsafe_fix(format!("compare with `{text}`"), edit))
         };
@@ -215,7 +215,7 @@ impl Comparison {
             let fix = with_text(format!("{prefix}{}", bare.unwrap_or(&expected)));
             return Some(always(self.span, self.outcome, &reason).fix(fix));
         }
-        let [part] = word.parts.as_slice() else {
+        let [part] = word.parts() else {
             return None;
         };
         let name = &part.parameter().filter(|each| each.is_plain())?.name;
@@ -231,13 +231,13 @@ impl Comparison {
     }
 
     fn never_assigned(&self, build: &Build, word: &Word, other: &Word) -> Option<Finding> {
-        let (prefix, part) = match word.parts.as_slice() {
+        let (prefix, part) = match word.parts() {
             [part] => ("", part),
             [prefix, part] => (prefix.literal()?, part),
             _ => return None,
         };
         let name = &part.parameter().filter(|each| each.is_plain())?.name;
-        let ([literal], true) = (other.parts.as_slice(), other.is_verbatim) else {
+        let ([literal], true) = (other.parts(), other.is_verbatim) else {
             return None;
         };
         let expected = literal.literal()?.strip_prefix(prefix)?;

@@ -22,7 +22,7 @@ fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|_| false);
     let mut whole_tests = FxHashSet::default();
     scripts.each_command(|_, _, simple| {
-        let operands = simple.arguments().iter().filter(|word| word.text != "]");
+        let operands = simple.arguments().iter().filter(|word| word.text() != "]");
         if operands.count() == 3 {
             whole_tests.insert(simple.arguments()[1].span);
         }
@@ -38,19 +38,19 @@ fn check(build: &Build, findings: &mut Findings) {
             else {
                 continue;
             };
-            if !matches!(&*operator.text, "=" | "==" | "!=")
-                || model.foreign_mentions(word.text.trim_matches(['$', '{', '}']))
+            if !matches!(&*operator.text(), "=" | "==" | "!=")
+                || model.foreign_mentions(word.text().trim_matches(['$', '{', '}']))
             {
                 continue;
             }
             let message = format!(
                 "`{}` is empty unless `{}` is given",
-                word.text,
+                word.text(),
                 switch.setting("yes")
             );
-            let edit = Edit::replace(word.span, format!("\"{}\"", word.text));
+            let edit = Edit::replace(word.span, format!("\"{}\"", word.text()));
             // The error counts as false, so only `=` in a test of its own keeps its result.
-            let keeps_result = operator.text != "!=" && whole_tests.contains(&operator.span);
+            let keeps_result = operator.text() != "!=" && whole_tests.contains(&operator.span);
             let fix = Fix::new(Safety::safe_if(keeps_result), "quote the variable", [edit]);
             findings.push(
                 Finding::new(word.span, message)

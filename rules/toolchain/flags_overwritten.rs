@@ -78,11 +78,11 @@ fn keep_in_configure(build: &Build, change: &FlagChange) -> Option<Fix> {
     let (name, word) = (&change.name, change.written.as_ref()?);
     let is_assignment = build
         .text(change.statement)
-        .ends_with(&format!("{name}={}", word.text));
-    if !is_assignment || !word.is_verbatim || word.parts.is_empty() {
+        .ends_with(&format!("{name}={}", word.text()));
+    if !is_assignment || !word.is_verbatim || word.parts().is_empty() {
         return None;
     }
-    let text = word.text.as_str();
+    let text = word.text();
     let inner = match text
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

@@ -72,7 +72,7 @@ fn check(build: &Build, findings: &mut Findings) {
             if command
                 .words
                 .first()
-                .is_some_and(|name| name.text.to_ascii_lowercase().ends_with("git"))
+                .is_some_and(|name| name.text().to_ascii_lowercase().ends_with("git"))
             {
                 report(statement.span);
             }

@@ -94,8 +94,9 @@ fn in_recipe<'a>(
     command: &Invocation,
     generators: &FxHashSet<CompactString>,
 ) -> Option<Finding> {
-    let &(tool, variable, is_built_in) =
-        TOOLS.iter().find(|(tool, ..)| command.word.text == *tool)?;
+    let &(tool, variable, is_built_in) = TOOLS
+        .iter()
+        .find(|(tool, ..)| command.word.text() == *tool)?;
     let is_compiler = command.compiler().is_some();
     let asks_about_it = command.has_argument(|word| {
         ["--version", "-v", "-dump", "-print-"]
@@ -117,7 +118,7 @@ fn in_recipe<'a>(
     let is_usable = model.assignments_to(variable).all(|it| {
         !it.syntax.span.contains(span)
             && (is_compiler
-                || model.text(it.syntax.value.span).contains(tool)
+                || model.text(it.syntax.value.span()).contains(tool)
                 || !it.syntax.value.is_literal())
     }) && !model.may_be_nvcc(variable, span);
     if !has_value {

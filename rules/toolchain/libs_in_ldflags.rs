@@ -101,7 +101,7 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
     let word = change
         .written
         .as_ref()
-        .filter(|word| word.is_verbatim && word.text.starts_with('"'))?;
+        .filter(|word| word.is_verbatim && word.text().starts_with('"'))?;
     let spans = links.iter().map(|link| {
         link.word
             .written_span()
@@ -127,7 +127,7 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
         ))
     };
     let keeps_own = word
-        .parts
+        .parts()
         .iter()
         .any(|part| part.parameter().is_some_and(|each| each.name == "LDFLAGS"));
     if keeps_own && change.added.words(&change.guard, Separators::Blanks).len() == spans.len() {
@@ -141,7 +141,7 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
     }
     let libraries = Vec::from_iter(spans.iter().map(|&span| source.slice(span)));
     let others = word
-        .text
+        .text()
         .trim_matches('"')
         .split(' ')
         .filter(|each| !libraries.contains(each));

@@ -91,7 +91,7 @@ fn in_recipe<'a>(model: &Model<'a>, recipe: &Recipe<'a>) -> Option<Finding> {
 /// Where a prefix belongs, inside any double quotes, and the whole word.
 fn start_and_span(word: &Word) -> (Span, Span) {
     let first = word
-        .parts
+        .parts()
         .first()
         .filter(|part| part.quoting != Quoting::Bare);
     (first.map_or(word.span, |part| part.span), word.span)
@@ -110,7 +110,7 @@ fn paths<'c>(command: &'c Invocation) -> (Vec<&'c Word>, Vec<&'c Word>) {
         "install" | "cp" | "ln" if operands.len() > 1 => {
             let last = operands.split_off(operands.len() - 1);
             // A symbolic link's text is for the live system, and a copy's source may be there too.
-            let is_hard_link = command.word.text == "ln" && !command.has_option('s');
+            let is_hard_link = command.word.text() == "ln" && !command.has_option('s');
             (last, if is_hard_link { operands } else { Vec::new() })
         }
         "test" | "[" => (Vec::new(), operands),
@@ -118,7 +118,7 @@ fn paths<'c>(command: &'c Invocation) -> (Vec<&'c Word>, Vec<&'c Word>) {
     };
     let outputs = command
         .statement
-        .redirections
+        .redirections()
         .iter()
         .filter(|redirection| matches!(redirection.operator, ">" | ">>"));
     written.extend(outputs.map(|redirection| &redirection.target));
@@ -136,7 +136,7 @@ fn is_live_path<'a>(
             .iter()
             .any(|known| name.to_ascii_uppercase().contains(known))
     };
-    let mut references = word.parts.iter().filter_map(|part| text.reference(part));
+    let mut references = word.parts().iter().filter_map(|part| text.reference(part));
     // A branch for builds that are not staged may use the live paths.
     if references.any(|part| !model.may_read(part, is_staging).is_no())
         || recipe.guard.may_be_about(&["destdir"])
@@ -174,12 +174,12 @@ fn tests_staging<'a>(model: &Model<'a>, text: &ShellText<'a>) -> bool {
         test.arguments.iter().any(|word| {
             model.text(word.span).contains("DESTDIR")
                 && word
-                    .parts
+                    .parts()
                     .iter()
                     .filter(|part| text.reference(part).is_some())
                     .count()
                     == 1
-                && !word.text.contains('/')
+                && !word.text().contains('/')
         })
     })
 }

@@ -63,7 +63,7 @@ impl Listing {
         entries.sort_unstable_by(|one, two| one.path.cmp(&two.path));
         entries.dedup_by(|one, two| one.path == two.path);
         let hashes = entries.iter().map(|it| FxBuildHasher.hash_one(&it.path));
-        let by_hash = hashes.zip((0..).map(FileId)).collect();
+        let by_hash = hashes.zip((0..).map(FileId::new)).collect();
         let mut folders = FxHashSet::default();
         for entry in &entries {
             for folder in paths::ancestors(paths::parent(&entry.path)) {
@@ -86,11 +86,11 @@ impl Listing {
     }
 
     pub fn entry(&self, file: FileId) -> &Entry {
-        &self.entries[file.0 as usize]
+        &self.entries[file.index()]
     }
 
     pub fn all(&self) -> impl Iterator<Item = (FileId, &Entry)> {
-        (0..).map(FileId).zip(&self.entries)
+        (0..).map(FileId::new).zip(&self.entries)
     }
 
     pub fn find(&self, path: &str) -> Option<FileId> {
@@ -101,7 +101,7 @@ impl Listing {
         let index = self
             .entries
             .binary_search_by(|entry| entry.path.as_str().cmp(path));
-        index.ok().map(|index| FileId(index as u32))
+        index.ok().map(FileId::new)
     }
 
     /// The files in `folder`, at any depth.
@@ -112,7 +112,7 @@ impl Listing {
             format!("{folder}/")
         };
         let first = self.entries.partition_point(|entry| entry.path < prefix);
-        let rest = (first as u32..).map(FileId).zip(&self.entries[first..]);
+        let rest = (first..).map(FileId::new).zip(&self.entries[first..]);
         rest.take_while(move |(_, entry)| entry.path.starts_with(&prefix))
     }
 

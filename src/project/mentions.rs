@@ -36,12 +36,12 @@ struct Words {
     suffixes: FxHashSet<CompactString>,
 }
 
-/// How often the makefiles and Autoconf files have a word, comments included.
+/// Where the makefiles and Autoconf files have a word, comments included.
 #[derive(Clone, Copy, Default)]
 pub struct Count {
-    /// After a `$` or `ifdef`, or between two `@`.
-    pub reads: u32,
-    /// Anywhere else. Each may set it.
+    /// Whether it stands after a `$` or `ifdef`, or between two `@`.
+    pub is_read: bool,
+    /// How often it stands anywhere else. Each may set it.
     pub others: u32,
     /// Whether a command such as `sed` looks for it between two `@`.
     pub is_edited: bool,
@@ -163,7 +163,7 @@ impl Words {
             let has_default = after.starts_with(":=") || after.starts_with('=');
             count.is_edited |= before.trim_end_matches(']').ends_with('@')
                 && *edits.get_or_insert_with(|| edits_text(line));
-            count.reads += u32::from(is_read);
+            count.is_read |= is_read;
             count.others += u32::from(!is_read || (has_default && before.ends_with('{')));
             let is_telling = |part: &str| {
                 part.len() > 2 && (part.contains('_') || !part.contains(char::is_lowercase))

@@ -158,7 +158,7 @@ impl Project {
     }
 
     fn slot(&self, file: FileId) -> &Slot {
-        &self.slots[file.0 as usize]
+        &self.slots[file.index()]
     }
 
     /// The file's content, or why it cannot be had.

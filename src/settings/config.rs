@@ -52,7 +52,7 @@ impl Config {
     pub fn read(path: &Path) -> Result<Self> {
         let shown = path.display();
         let bytes = std::fs::read(path).with_context(|| format!("cannot read {shown}"))?;
-        let source = Source::new(FileId(0), shown.to_string(), bytes);
+        let source = Source::new(FileId::new(0), shown.to_string(), bytes);
         let mut config: Self =
             toml::from_str(source.text()).with_context(|| format!("{shown} is not valid"))?;
         config.source = Some(source);

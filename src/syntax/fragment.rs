@@ -6,6 +6,7 @@ use crate::source::{Source, Span};
 
 /// Stands in a fragment's text for a hole.
 pub const HOLE: char = '\x01';
+pub const HOLE_TEXT: &str = "\x01";
 
 /// Pieces further apart than this were not written as one phrase.
 const LARGEST_GAP: u32 = 160;
@@ -79,9 +80,7 @@ impl Fragment {
 
     /// Adds unknown text, which the shell parser takes for a part of a word.
     pub fn push_hole(&mut self, number: u32, span: Span) {
-        let mut buffer = [0; 4];
-        let text = HOLE.encode_utf8(&mut buffer);
-        let origin = Origin::Hole(number);
+        let (text, origin) = (HOLE_TEXT, Origin::Hole(number));
         self.push(Piece { text, span, origin });
     }
 

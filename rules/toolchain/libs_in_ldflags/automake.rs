@@ -145,7 +145,7 @@ fn moved(
         None => return None,
     };
     Some(vec![
-        Edit::replace(syntax.name.span, right_place.to_owned()),
+        Edit::replace(syntax.name.span(), right_place.to_owned()),
         Edit::replace(syntax.operator_span, operator),
     ])
 }

@@ -30,7 +30,7 @@ fn is_alias(model: &Model, loose: &Loose) -> bool {
         .meant
         .into_iter()
         .flat_map(|it| model.assignments_to(it));
-    let sets_partner = |statement: &Statement| matches!(statement, Statement::Assignment(it) if Some(model.text(it.name.span)) == loose.meant);
+    let sets_partner = |statement: &Statement| matches!(statement, Statement::Assignment(it) if Some(model.text(it.name.span())) == loose.meant);
     assignments.any(|assignment| holds_name(assignment.syntax.span))
         || model
             .tests

@@ -14,14 +14,16 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
 
 /// `${name}}` or `$name}`, where the word has opened no brace of its own.
 fn extra_brace(build: &Build, word: &Word) -> Option<Finding> {
-    let (reference, rest) = word.parts.windows(2).find_map(|pair| match &pair[1].kind {
-        PartKind::Literal {
-            text,
-            is_verbatim: true,
-        } if text.starts_with('}') => pair[0].parameter().map(|_| (pair[0].span, pair[1].span)),
-        _ => None,
-    })?;
-    let mut literals = word.parts.iter().filter_map(|part| part.literal());
+    let (reference, rest) = word
+        .parts()
+        .windows(2)
+        .find_map(|pair| match &pair[1].kind {
+            PartKind::Literal(text) if pair[1].is_verbatim && text.starts_with('}') => {
+                pair[0].parameter().map(|_| (pair[0].span, pair[1].span))
+            }
+            _ => None,
+        })?;
+    let mut literals = word.parts().iter().filter_map(|part| part.literal());
     if word.has_hole() || reference.after() != rest.before() || literals.any(|it| it.contains('{'))
     {
         return None;

@@ -13,7 +13,7 @@ pub fn check(model: &Model, findings: &mut Findings) {
             Statement::TargetAssignment(_, it) => findings.extend(extra_bracket(model, &it.value)),
             Statement::Rule(rule) => findings.extend(extra_bracket(model, &rule.prerequisites)),
             // A pattern of `case` ends in a lone parenthesis.
-            Statement::Recipe(text) if !model.text(text.span).contains("case ") => {
+            Statement::Recipe(text) if !model.text(text.span()).contains("case ") => {
                 findings.extend(extra_bracket(model, text));
             }
             _ => {}
@@ -53,12 +53,12 @@ pub fn check(model: &Model, findings: &mut Findings) {
 /// `$(NAME))`, where the text has opened no bracket of its own.
 fn extra_bracket(model: &Model, text: &Text) -> Option<Finding> {
     let literals = || {
-        text.parts.iter().filter_map(|part| match part {
+        text.parts().iter().filter_map(|part| match part {
             Part::Literal(span) => Some(model.text(*span)),
             _ => None,
         })
     };
-    let (span, closing) = text.parts.windows(2).find_map(|pair| match pair {
+    let (span, closing) = text.parts().windows(2).find_map(|pair| match pair {
         [
             Part::Variable(_) | Part::Reference(_) | Part::Call(_),
             Part::Literal(span),

@@ -55,7 +55,7 @@ impl<'a> Walk<'_, 'a> {
                 _ if self.model.is_automake() => {}
                 Statement::Assignment(it) if it.name.is_literal() => {
                     self.assigned_at
-                        .insert(self.model.text(it.name.span), self.time);
+                        .insert(self.model.text(it.name.span()), self.time);
                 }
                 Statement::Rule(_) | Statement::Recipe(_) | Statement::TargetAssignment(..) => {}
                 _ => self.unsettled_at = self.time,
@@ -98,10 +98,11 @@ impl<'a> Walk<'_, 'a> {
         let model = self.model;
         let (name, text) = match &branch.test {
             Test::Configured(name) => (model.text(*name), None),
-            Test::Defined(name) if name.is_literal() => (model.text(name.span), None),
-            Test::Equal(variable, text) | Test::Equal(text, variable) if text.is_literal() => {
-                (model.sole_variable(variable)?, Some(model.text(text.span)))
-            }
+            Test::Defined(name) if name.is_literal() => (model.text(name.span()), None),
+            Test::Equal(variable, text) | Test::Equal(text, variable) if text.is_literal() => (
+                model.sole_variable(variable)?,
+                Some(model.text(text.span())),
+            ),
             _ => return None,
         };
         Some(Known {

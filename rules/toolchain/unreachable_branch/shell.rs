@@ -24,11 +24,12 @@ fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Findings) {
         let patterns = arm.patterns.iter().filter(|pattern| is_plain(pattern));
         for pattern in patterns.clone().filter(|_| !arm.body.is_empty()) {
             let mut recent = earlier.iter().rev().take(MEMORY);
-            let covering = recent.find(|(wide, _)| is_match(&wide.text, &pattern.text));
+            let covering = recent.find(|(wide, _)| is_match(wide.text(), pattern.text()));
             if let Some((wide, _)) = covering.filter(|(_, other)| code(other) != code(arm)) {
                 let message = format!(
                     "the earlier pattern `{}` takes all that `{}` matches",
-                    wide.text, pattern.text
+                    wide.text(),
+                    pattern.text()
                 );
                 let finding = Finding::new(pattern.span, message).label("this never matches");
                 findings.push(finding.related(wide.span, "decided here"));
@@ -40,9 +41,9 @@ fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Findings) {
 
 /// Whether the pattern was typed in place, with no wildcard but `*`.
 fn is_plain(pattern: &Word) -> bool {
-    let mut parts = pattern.parts.iter();
+    let mut parts = pattern.parts().iter();
     pattern.is_verbatim
-        && !pattern.text.contains(['?', '['])
+        && !pattern.text().contains(['?', '['])
         && parts.all(|part| part.literal().is_some() && part.quoting == Quoting::Bare)
 }
 
@@ -71,9 +72,9 @@ fn repeated_tests(branches: &[Branch], findings: &mut Findings) {
 
 fn words_of(statement: &Statement) -> Option<Vec<&str>> {
     let words = &statement.simple()?.words;
-    let is_test = matches!(words.first()?.text.as_str(), "test" | "[");
+    let is_test = matches!(words.first()?.text(), "test" | "[");
     let is_known = words
         .iter()
         .all(|word| word.is_verbatim && !word.has_hole());
-    (is_test && is_known).then(|| words.iter().map(|word| word.text.as_str()).collect())
+    (is_test && is_known).then(|| words.iter().map(|word| word.text()).collect())
 }

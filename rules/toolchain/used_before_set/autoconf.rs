@@ -31,10 +31,7 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
     };
     for (names, macros) in SET_BY_MACROS {
         let first = model.run.invocations.iter().position(|it| {
-            let is_followed = matches!(
-                it.call.role(),
-                Role::Expanded | Role::Text | Role::Undecided
-            );
+            let is_followed = matches!(it.call.role, Role::Expanded | Role::Text | Role::Undecided);
             macros.split(' ').any(|name| name == it.call.name)
                 || !(is_followed || is_innocent(&it.call.name))
         });

@@ -93,7 +93,7 @@ fn late_assignment<'m, 'a>(model: &'m Model<'a>, piece: &Piece) -> Option<&'m As
         && syntax.span.file == piece.span.file
         && syntax.span.start > piece.span.end
         && syntax.operator != Operator::Append
-        && !syntax.value.parts.is_empty()
+        && !syntax.value.parts().is_empty()
         && only.targets.is_none()
         && only.guard.among_survivors().is(only.file_guard.among_survivors())
         && !standard::is_make_variable(name)
@@ -109,6 +109,6 @@ fn report((piece, late): (&Piece, &Assignment)) -> Finding {
         format!("make expands `{}` here, before it is set", piece.text),
     )
     .label("this is still empty")
-    .related(late.syntax.name.span, "set only here")
+    .related(late.syntax.name.span(), "set only here")
     .help("move the assignment up")
 }

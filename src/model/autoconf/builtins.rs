@@ -160,7 +160,7 @@ impl Expander<'_> {
             foreign_file => {
                 self.has_unseen_code |= foreign_file.is_none();
                 foreign_file.inspect(|&file| self.load(file));
-                let mut call = self.new_call(site, Signature::unknown());
+                let mut call = self.new_call(site, Role::Unknown);
                 call.foreign_file = foreign_file;
                 self.push_call(call, output);
                 if site.is_statement {
@@ -174,7 +174,7 @@ impl Expander<'_> {
         let Some(argument) = site.arguments.first().filter(|_| site.mode == Mode::Shell) else {
             return false;
         };
-        let mut call = self.new_call(site, Signature::bare(Role::Required));
+        let mut call = self.new_call(site, Role::Required);
         if !self.expanded.contains(argument.text.text().trim_ascii()) {
             let text = self.expanded(&argument.text, Mode::Shell);
             call.body = Some(self.keep(parse(text)));
@@ -217,12 +217,12 @@ impl Expander<'_> {
             }
             return false;
         }
-        let mut call = self.new_call(site, Signature::bare(Role::Undecided));
+        let mut call = self.new_call(site, Role::Undecided);
         self.undecided_depth += 1;
-        for argument in outcomes
+        let outcomes = outcomes
             .into_iter()
-            .filter_map(|index| arguments.get(index))
-        {
+            .filter_map(|index| arguments.get(index));
+        let read = outcomes.map(|argument| {
             // An outcome may be a mere piece of a command, so it is not known to be shell code.
             let known_problems = self.problems.len();
             let slot = if site.is_statement {
@@ -230,10 +230,11 @@ impl Expander<'_> {
             } else {
                 Slot::Text
             };
-            call.arguments
-                .push(self.read_argument(argument, Some(slot)));
+            let read = self.read_argument(argument, Some(slot));
             self.problems.truncate(known_problems);
-        }
+            read
+        });
+        call.arguments = read.collect();
         self.undecided_depth -= 1;
         self.push_call(call, output);
         site.is_statement

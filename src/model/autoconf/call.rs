@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use compact_str::CompactString;
 
-use super::macros::{Role, Signature, Slot};
+use super::macros::{Role, Slot};
 use crate::source::{FileId, Span};
 use crate::syntax::shell::{self, HOLE, Part, PartKind, Statement, Word};
 
@@ -20,8 +20,8 @@ pub struct Call {
     pub name_span: Span,
     /// From the name to the closing parenthesis.
     pub span: Span,
-    pub signature: Signature,
-    pub arguments: Vec<Argument>,
+    pub role: Role,
+    pub arguments: Box<[Argument]>,
     /// What the macro expands to, if that is known.
     pub body: Option<Block>,
     /// Blanks between the name and its `(`, which cut the arguments off.
@@ -52,13 +52,13 @@ pub enum Content {
 }
 
 impl Call {
-    pub fn new(name: &str, name_span: Span, span: Span, signature: Signature) -> Self {
+    pub fn new(name: &str, name_span: Span, span: Span, role: Role) -> Self {
         Self {
             name: name.into(),
             name_span,
             span,
-            signature,
-            arguments: Vec::new(),
+            role,
+            arguments: Box::default(),
             body: None,
             gap: None,
             split: None,
@@ -67,17 +67,13 @@ impl Call {
         }
     }
 
-    pub fn role(&self) -> Role {
-        self.signature.role
-    }
-
     pub fn word(&self, index: usize) -> Option<&Word> {
         self.arguments.get(index)?.word()
     }
 
     /// The text of an argument, if m4 has settled all of it.
     pub fn text(&self, index: usize) -> Option<&str> {
-        let text = self.word(index)?.text.as_str();
+        let text = self.word(index)?.text();
         (!text.contains(HOLE)).then_some(text)
     }
 
@@ -118,8 +114,8 @@ pub fn hole_of(statement: &Statement) -> Option<u32> {
     let simple = statement
         .simple()
         .filter(|each| each.assignments.is_empty())?;
-    match simple.words.as_slice() {
-        [word] => match word.parts.as_slice() {
+    match &*simple.words {
+        [word] => match word.parts() {
             [
                 Part {
                     kind: PartKind::Hole(number),

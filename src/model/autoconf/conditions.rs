@@ -68,7 +68,7 @@ impl Evaluator<'_> {
         let condition = match (words.len(), operator.as_deref()) {
             (1, _) | (2, Some("-n")) => Some(!self.is_empty(last)),
             (2, Some("-z")) => Some(self.is_empty(last)),
-            (2, Some(operator)) => Some(self.probe_result(&format!("{operator} {}", last.text))),
+            (2, Some(operator)) => Some(self.probe_result(&format!("{operator} {}", last.text()))),
             (3, Some(operator)) => {
                 self.note_operand(first);
                 self.note_operand(last);
@@ -84,13 +84,13 @@ impl Evaluator<'_> {
             self.setting = None;
         }
         condition.unwrap_or_else(|| {
-            let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+            let texts: Vec<_> = words.iter().map(|word| word.text()).collect();
             Condition::opaque(&texts.join(" "), first.span)
         })
     }
 
     fn note_operand(&mut self, word: &Word) {
-        if let [part] = word.parts.as_slice()
+        if let [part] = word.parts()
             && part.quoting == Quoting::Bare
             && let Some(parameter) = part.parameter().filter(|each| each.is_plain())
             && let Some(switch) = self.switch_that_empties(&parameter.name, part.span)
@@ -100,7 +100,7 @@ impl Evaluator<'_> {
     }
 
     fn is_empty(&mut self, word: &Word) -> Condition {
-        let value = self.value(&word.parts);
+        let value = self.value(word.parts());
         self.ask(&value, Question::Equals(""), word.span)
     }
 
@@ -119,12 +119,12 @@ impl Evaluator<'_> {
             (Some(text), None) => (right, text),
             (None, None) => {
                 let names =
-                    [left, right].map(|word| word.text.trim_matches(['"', '$', '{', '}', 'x']));
+                    [left, right].map(|word| word.text().trim_matches(['"', '$', '{', '}', 'x']));
                 let is_native = matches!(names, ["host", "build"] | ["build", "host"]);
                 return is_native.then(|| !Condition::atom(Atom::CrossCompiling));
             }
         };
-        let value = self.value(&word.parts);
+        let value = self.value(word.parts());
         Some(self.ask(&value, Question::Equals(&text), word.span))
     }
 
@@ -143,7 +143,7 @@ impl Evaluator<'_> {
             None => (right, left.literal()?, comparison.mirrored()),
         };
         let name = word
-            .parts
+            .parts()
             .iter()
             .find_map(|part| part.parameter())?
             .name
@@ -162,7 +162,7 @@ impl Evaluator<'_> {
                 self.ask(value, Question::Equals(&text), pattern.span)
             }
             Some(text) => self.ask(value, Question::Matches(&text), pattern.span),
-            None => Condition::opaque(&pattern.text, pattern.span),
+            None => Condition::opaque(pattern.text(), pattern.span),
         }
     }
 

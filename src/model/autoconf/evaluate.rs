@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::{Block, Call, looks_like_macro};
 use super::flags::Flags;
-use super::macros::{Role, Signature};
+use super::macros::Role;
 use super::variables::Place;
 use super::{Enclosure, Reading, Run};
 use crate::model::facts::{self, Facts, Language};
@@ -191,11 +191,7 @@ impl<'a> Evaluator<'a> {
             }
             Command::If(branches) => self.branches(branches, span),
             Command::Case { subject, arms } => self.arms(subject, arms, span),
-            Command::For {
-                variable,
-                words,
-                body,
-            } => self.for_loop(variable, words, body),
+            Command::For(each) => self.for_loop(&each.variable, &each.words, &each.body),
             Command::While {
                 condition, body, ..
             } => {
@@ -244,14 +240,14 @@ impl<'a> Evaluator<'a> {
     }
 
     fn arms(&mut self, subject: &Word, arms: &[Arm], span: Span) {
-        let value = self.value(&subject.parts);
+        let value = self.value(subject.parts());
         let mut rest = self.guard.clone();
         let mut ends = Vec::new();
         for arm in arms {
             let (Some(first), Some(last)) = (arm.patterns.first(), arm.patterns.last()) else {
                 continue;
             };
-            if arm.patterns.iter().any(|pattern| pattern.text == "*") {
+            if arm.patterns.iter().any(|pattern| pattern.text() == "*") {
                 let has_failed = self.under(&rest, |this| this.list(&arm.body));
                 ends.push((rest, has_failed));
                 return self.rejoin(&ends, span);
@@ -306,7 +302,7 @@ impl<'a> Evaluator<'a> {
     fn for_loop(&mut self, variable: &Word, words: &[Word], body: &[Statement]) {
         let span = variable.span;
         let place = Place {
-            name: &variable.text,
+            name: variable.text(),
             name_span: span,
             statement: span,
         };
@@ -314,13 +310,13 @@ impl<'a> Evaluator<'a> {
         let runs = self.probe_result("loop");
         let guard = self.guard.split(runs, span).0;
         self.under(&guard, |this| {
-            let values = words.iter().map(|word| this.value(&word.parts));
+            let values = words.iter().map(|word| this.value(word.parts()));
             let values = values.collect::<Vec<_>>();
             let items: Vec<_> = values
                 .iter()
                 .flat_map(|each| this.words(each, Separators::Blanks))
                 .collect();
-            let mut value = Value::unknown(&variable.text, span);
+            let mut value = Value::unknown(variable.text(), span);
             if let Some((last, others)) = items.split_last().filter(|_| items.len() <= LOOP_LIMIT) {
                 value = last.into();
                 for item in others.iter().rev() {
@@ -328,7 +324,7 @@ impl<'a> Evaluator<'a> {
                     value = Value::choice(&turn, item.into(), value);
                 }
             }
-            this.set(&variable.text, value, span);
+            this.set(variable.text(), value, span);
             this.list(body);
         });
     }
@@ -342,7 +338,7 @@ impl<'a> Evaluator<'a> {
             return Some(Condition::constant(true));
         };
         if name.has_hole() {
-            let parts = simple.words.iter().flat_map(|word| &word.parts);
+            let parts = simple.words.iter().flat_map(|word| word.parts());
             let calls = self.calls;
             let mut status = None;
             for part in parts {
@@ -358,7 +354,7 @@ impl<'a> Evaluator<'a> {
             return Some(self.test(&expression));
         }
         let Some(text) = name.literal() else {
-            let value = self.value(&name.parts);
+            let value = self.value(name.parts());
             return (wants_status && arguments.is_empty()).then(|| self.succeeds(&value, name));
         };
         match text.as_str() {
@@ -372,10 +368,10 @@ impl<'a> Evaluator<'a> {
                     .for_each(|word| self.declare(&text, word, span));
             }
             _ if arguments.is_empty() && looks_like_macro(&text) => {
-                let mut call = Call::new(&text, name.span, name.span, Signature::unknown());
+                let mut call = Call::new(&text, name.span, name.span, Role::Unknown);
                 call.is_optional = self.invocation.is_some_and(|index| {
                     let around = &self.run.invocations[index].call;
-                    around.is_optional || around.role() == Role::Undecided
+                    around.is_optional || around.role == Role::Undecided
                 });
                 return self.invoke(&Rc::new(call), false);
             }

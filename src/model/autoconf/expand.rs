@@ -316,12 +316,12 @@ impl<'a> Expander<'a> {
         }
     }
 
-    pub fn new_call(&self, site: &Site, signature: Signature) -> Call {
+    pub fn new_call(&self, site: &Site, role: Role) -> Call {
         Call {
             gap: site.gap,
             split: site.split,
             is_optional: self.undecided_depth > 0,
-            ..Call::new(site.name, site.name_span, site.span, signature)
+            ..Call::new(site.name, site.name_span, site.span, role)
         }
     }
 
@@ -331,12 +331,10 @@ impl<'a> Expander<'a> {
     }
 
     pub fn read_call(&mut self, site: &Site, signature: Signature) -> Call {
-        let mut call = self.new_call(site, signature);
-        call.arguments.reserve_exact(site.arguments.len());
-        for (index, written) in site.arguments.iter().enumerate() {
-            call.arguments
-                .push(self.read_argument(written, signature.slot(index)));
-        }
+        let mut call = self.new_call(site, signature.role);
+        let written = site.arguments.iter().enumerate();
+        let read = written.map(|(index, each)| self.read_argument(each, signature.slot(index)));
+        call.arguments = read.collect();
         call
     }
 
@@ -381,7 +379,7 @@ impl<'a> Expander<'a> {
 
     /// Notes a call that leaves no hole.
     pub fn note(&mut self, site: &Site) {
-        let call = self.new_call(site, Signature::bare(Role::Text));
+        let call = self.new_call(site, Role::Text);
         self.calls.push(Rc::new(call));
     }
 }

@@ -175,7 +175,7 @@ fn read_top_level(expander: &mut Expander, file: FileId) -> Option<(Span, Block)
     let mut calls = expander.calls[known_calls..].iter();
     let is_code = |role| !matches!(role, Role::Text | Role::Unknown | Role::Undecided);
     let span = calls
-        .find(|call| is_code(call.role()))
+        .find(|call| is_code(call.role))
         .map(|call| call.name_span);
     // Only a file that Autoconf reads is known to have its quotes.
     let defines_macros = |source: &Source| source.text().contains("AC_DEFUN");

@@ -112,7 +112,7 @@ impl Evaluator<'_> {
     ) -> Option<Value> {
         let names = names_read(word);
         let is_lone =
-            matches!(&word.parts[..], [part] if part.parameter().is_some_and(|p| p.is_plain()));
+            matches!(word.parts(), [part] if part.parameter().is_some_and(|p| p.is_plain()));
         if !is_flag_variable(place.name) {
             self.note_copies(place, &names, is_lone, kind);
             return None;
@@ -128,7 +128,7 @@ impl Evaluator<'_> {
             .cloned();
         let is_old =
             |name: &str| name == place.name || copy_in(name).is_some_and(|c| c.exact.is_some());
-        let new = word.parts.iter().zip(values);
+        let new = word.parts().iter().zip(values);
         let new = new.filter(|(part, _)| !part.parameter().is_some_and(|each| is_old(&each.name)));
         let added = Value::join(new.map(|(_, value)| value.clone()));
         let keeps = kind == AssignmentKind::Append || names.contains(&place.name);

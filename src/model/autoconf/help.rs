@@ -61,7 +61,7 @@ impl Model<'_> {
         };
         let mut all = Vec::new();
         let mut offset = 0;
-        for line in help.text.split_inclusive('\n') {
+        for line in help.text().split_inclusive('\n') {
             let option = line.trim_start_matches([' ', '\t', '"']);
             let start = offset + line.len() - option.len();
             offset += line.len();
@@ -72,13 +72,13 @@ impl Model<'_> {
                 .split([' ', '\t', '\n', '=', ',', '['])
                 .next()
                 .unwrap_or(option);
-            let written = help.parts.iter().find_map(|part| {
+            let written = help.parts().iter().find_map(|part| {
                 let text = part
                     .literal()
                     .filter(|text| text.len() == part.span.len())?;
                 let at = text
                     .find(first)
-                    .filter(|_| help.text[start..].starts_with(first))?;
+                    .filter(|_| help.text()[start..].starts_with(first))?;
                 Some(part.span.part(at..text.len()))
             });
             all.extend(written.and_then(|span| Advertised::at_start_of(option, span)));
@@ -88,7 +88,7 @@ impl Model<'_> {
         }
         let spellings = [switch.setting("yes"), switch.setting("no")];
         let mut words = help
-            .text
+            .text()
             .split(|each: char| each.is_ascii_whitespace() || "=,/|[(".contains(each));
         let is_listed = all.iter().any(|each| each.variable() == switch.variable);
         if !is_listed && words.any(|word| spellings.iter().any(|own| own == word)) {

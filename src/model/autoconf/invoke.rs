@@ -39,7 +39,7 @@ impl Evaluator<'_> {
         let words = call.arguments.iter().filter_map(Argument::word);
         words.for_each(|word| self.note_word(word));
         let mut status = None;
-        match (call.role(), &call.body) {
+        match (call.role, &call.body) {
             (Role::Required, Some(body)) => {
                 let guard = self.enclosure.as_ref().map(|each| each.guard.clone());
                 self.under(&guard.unwrap_or_default(), |this| this.list(&body.body));
@@ -53,7 +53,7 @@ impl Evaluator<'_> {
     }
 
     fn effect(&mut self, call: &Call) {
-        match call.role() {
+        match call.role {
             Role::Fatal => self.fail(),
             Role::Option => self.switch(call),
             Role::Probe(kind) => self.probe(call, kind),
@@ -106,7 +106,7 @@ impl Evaluator<'_> {
             .iter()
             .filter(|each| each.slot == Slot::IfCross);
         for (block, span) in others.filter_map(|each| Some((each.block()?, each.span))) {
-            let condition = match call.role() {
+            let condition = match call.role {
                 Role::Probe(_) => Condition::atom(Atom::CrossCompiling),
                 _ => Condition::opaque(&call.name, span),
             };
@@ -164,7 +164,7 @@ impl Evaluator<'_> {
     }
 
     fn outputs(&mut self, call: &Call) {
-        let value = call.word(0).map(|word| self.value(&word.parts));
+        let value = call.word(0).map(|word| self.value(word.parts()));
         for word in self.words(&value.unwrap_or_default(), Separators::Blanks) {
             let (Some(text), Some(span)) = (word.literal(), word.span()) else {
                 self.run.has_unknown_outputs = true;

@@ -28,6 +28,7 @@ use std::rc::Rc;
 
 use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
 pub use call::{Argument, Block, Call, hole_of};
 pub use conditions::is_match;
@@ -93,7 +94,7 @@ struct Variable {
     /// The first place that gives it a value. Until then it holds the environment's.
     assigned_at: Option<Span>,
     /// Every text that it is ever given.
-    texts: Vec<CompactString>,
+    texts: SmallVec<[CompactString; 1]>,
     has_unknown_text: bool,
 }
 

@@ -132,13 +132,13 @@ impl Evaluator<'_> {
             .then(|| held.alternatives(&not_given));
         let mut defaults = alternatives.flatten().unwrap_or_default();
         defaults.retain(|word| !word.is_empty() && word.literal().is_some());
-        let help = call.word(1).map(|help| self.value(&help.parts));
+        let help = call.word(1).map(|help| self.value(help.parts()));
         self.facts.options.push(UserOption {
             name: name.into(),
             span,
             statement: call.span,
             dialect: Dialect::Autoconf,
-            help: help.and_then(|help| help.single(&self.guard)),
+            help: help.and_then(|help| help.single(&self.guard)).map(Box::new),
             defaults,
             opt_in,
             guard: self.guard.clone(),

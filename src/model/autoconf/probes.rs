@@ -72,9 +72,9 @@ impl Evaluator<'_> {
 
     /// A test program that the script writes by itself, as in `cat >conftest.c <<EOF`.
     pub fn written_probe(&mut self, statement: &Statement) {
-        let redirections = &statement.redirections;
+        let redirections = statement.redirections();
         let file = redirections.iter().find(|each| each.operator == ">");
-        let language = match file.and_then(|each| each.target.text.strip_prefix("conftest.")) {
+        let language = match file.and_then(|each| each.target.text().strip_prefix("conftest.")) {
             Some("$ac_ext") => Some(self.language_now()),
             extension => extension.and_then(|each| Language::of_file(&format!(".{each}"))),
         };
@@ -103,7 +103,7 @@ impl Evaluator<'_> {
 
     fn slot_words(&mut self, call: &Call, slot: Slot) -> Vec<Word> {
         let word = call.argument(slot).and_then(|each| each.word());
-        let value = word.map(|word| self.value(&word.parts));
+        let value = word.map(|word| self.value(word.parts()));
         self.words(&value.unwrap_or_default(), Separators::Blanks)
     }
 
@@ -170,7 +170,7 @@ impl Evaluator<'_> {
 
     /// A variable with several alternatives is unknown here, so that one text remains.
     fn source_text(&mut self, word: &shell::Word) -> Value {
-        let values = word.parts.iter().map(|part| {
+        let values = word.parts().iter().map(|part| {
             let value = self.part_value(part);
             match &part.kind {
                 PartKind::Parameter(parameter) if value.as_piece().is_none() => {
@@ -193,11 +193,11 @@ impl Evaluator<'_> {
         let Some(flags) = call.word(0) else {
             return;
         };
-        let value = self.value(&flags.parts);
+        let value = self.value(flags.parts());
         let guard = match call.name == "AX_APPEND_FLAG" {
             true => self.guard.clone(),
             false => {
-                let is_accepted = self.probe_result(&flags.text);
+                let is_accepted = self.probe_result(flags.text());
                 self.guard.split(is_accepted, call.name_span).0
             }
         };

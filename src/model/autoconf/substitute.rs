@@ -2,7 +2,7 @@
 
 use super::call::NO_CALL;
 use super::expand::{Definition, Expander, Mode, Site, parse, trimmed};
-use super::macros::{Role, Signature};
+use super::macros::Role;
 use crate::syntax::fragment::{Fragment, HOLE};
 use crate::syntax::m4::{self, Reference};
 
@@ -95,7 +95,7 @@ impl Expander<'_> {
             self.note(site);
             return false;
         }
-        let mut call = self.new_call(site, Signature::bare(Role::Expanded));
+        let mut call = self.new_call(site, Role::Expanded);
         call.body = Some(self.keep(script));
         self.push_call(call, output);
         true

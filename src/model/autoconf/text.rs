@@ -2,7 +2,7 @@
 
 use super::call::{NO_CALL, variable_name};
 use super::expand::{Expander, Mode, Site, trimmed};
-use super::macros::{Role, Signature};
+use super::macros::Role;
 use crate::source::Span;
 use crate::syntax::fragment::{Fragment, HOLE};
 use crate::syntax::m4::Argument;
@@ -71,7 +71,7 @@ impl Expander<'_> {
                 } else {
                     Role::Text
                 };
-                let call = self.new_call(site, Signature::bare(role));
+                let call = self.new_call(site, role);
                 self.push_call(call, output);
                 return site.is_statement;
             }

@@ -72,11 +72,8 @@ impl Evaluator<'_> {
     pub fn part_value(&mut self, part: &Part) -> Value {
         let span = part.span;
         match &part.kind {
-            PartKind::Literal {
-                text,
-                is_verbatim: true,
-            } => Value::written(text, span),
-            PartKind::Literal { text, .. } => Value::computed(text, span),
+            PartKind::Literal(text) if part.is_verbatim => Value::written(text, span),
+            PartKind::Literal(text) => Value::computed(text, span),
             PartKind::Parameter(parameter)
                 if parameter.prefix.is_none() && !parameter.name.contains(HOLE) =>
             {
@@ -167,12 +164,12 @@ impl Evaluator<'_> {
                 .is_some_and(|p| p.name == name && p.is_plain())
         };
         let mut values: Vec<_> = word
-            .parts
+            .parts()
             .iter()
             .map(|part| self.part_value(part))
             .collect();
         // The name of a command's output tells what a later test of it is about.
-        if let [part] = word.parts.as_slice()
+        if let [part] = word.parts()
             && let Some(piece) = values[0]
                 .as_piece()
                 .filter(|_| matches!(part.kind, PartKind::Substitution(_)))
@@ -180,12 +177,12 @@ impl Evaluator<'_> {
             values[0] = Value::unknown(&format!("{name}={}", piece.text), part.span);
         }
         let others = word
-            .parts
+            .parts()
             .iter()
             .zip(&values)
             .filter(|(part, _)| !is_own(part));
         let added = Value::join(others.map(|(_, value)| value.clone()));
-        let kind = match appends || word.parts.iter().any(is_own) {
+        let kind = match appends || word.parts().iter().any(is_own) {
             true => AssignmentKind::Append,
             false => AssignmentKind::Set,
         };
@@ -232,42 +229,25 @@ impl Evaluator<'_> {
 
     /// One argument of `export`, `unset` or their kin.
     pub fn declare(&mut self, command: &str, word: &Word, statement: Span) {
-        let (name, has_value) = match word.text.split_once('=') {
+        let (name, has_value) = match word.text().split_once('=') {
             Some((name, _)) => (name, true),
-            None => (word.text.as_str(), false),
+            None => (word.text(), false),
         };
         match command {
             _ if !shell::is_name(name) => {}
             "unset" => self.set(name, Value::default(), word.span),
             "read" => self.set_unknown(name, word.span),
-            _ if has_value => {
-                let mut value = word.clone();
-                match value.parts.first_mut() {
-                    Some(Part {
-                        kind:
-                            PartKind::Literal {
-                                text,
-                                is_verbatim: true,
-                            },
-                        span,
-                        ..
-                    }) if text.len() > name.len() => {
-                        let name_span = span.part(0..name.len());
-                        *span = span.part(name.len() + 1..text.len());
-                        *text = text[name.len() + 1..].into();
-                        self.assign(
-                            Place {
-                                name,
-                                name_span,
-                                statement,
-                            },
-                            &value,
-                            false,
-                        );
-                    }
-                    _ => self.set_unknown(name, word.span),
+            _ if has_value => match word.value_of(name) {
+                Some(value) => {
+                    let place = Place {
+                        name,
+                        name_span: word.parts()[0].span.part(0..name.len()),
+                        statement,
+                    };
+                    self.assign(place, &value, false);
                 }
-            }
+                None => self.set_unknown(name, word.span),
+            },
             _ => {}
         }
     }

@@ -98,7 +98,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
 
 impl<'a> Tree<'a> {
     fn slot(&self, file: FileId) -> &Slot<'a> {
-        &self.slots[file.0 as usize]
+        &self.slots[file.index()]
     }
 
     fn parsed(&self, file: FileId) -> Option<&Script<'a>> {

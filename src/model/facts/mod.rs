@@ -83,7 +83,7 @@ pub struct UserOption {
     pub span: Span,
     pub statement: Span,
     pub dialect: Dialect,
-    pub help: Option<Word>,
+    pub help: Option<Box<Word>>,
     /// What it holds when the user says nothing: one word for each alternative, with its guard and
     /// the place where it was typed. Empty when no default is written.
     pub defaults: Vec<Word>,

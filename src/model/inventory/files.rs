@@ -62,7 +62,7 @@ impl<'m> Files<'m> {
         }
         for call in script.run.invocations.iter().map(|it| &it.call) {
             self.has_imports |= call.name.starts_with("gl_INIT") || call.name == "gl_EARLY";
-            let makes_files = call.role() == Role::Unknown
+            let makes_files = call.role == Role::Unknown
                 || ["_HEADER", "_HEADERS", "_LINKS", "_COMMANDS", "LINK_FILES"]
                     .iter()
                     .any(|end| call.name.ends_with(end) && !call.name.contains("CHECK"));
@@ -73,9 +73,9 @@ impl<'m> Files<'m> {
         for statement in script.blocks.iter().flat_map(|block| &block.body) {
             statement.walk(&mut |statement| {
                 let arguments = statement.simple().map_or(&[][..], |it| it.arguments());
-                let targets = statement.redirections.iter().map(|it| &it.target);
+                let targets = statement.redirections().iter().map(|it| &it.target);
                 for word in arguments.iter().chain(targets) {
-                    self.handled.extend(file_names_in(&word.text));
+                    self.handled.extend(file_names_in(word.text()));
                 }
             });
         }
@@ -99,7 +99,7 @@ impl<'m> Files<'m> {
             }
         }
         for recipe in model.recipes.iter().chain(&model.shell_calls) {
-            let text = model.text(recipe.text.span);
+            let text = model.text(recipe.text.span());
             self.handled.extend(file_names_in(
                 &text[super::recipe_paths::first_write(text)..],
             ));
@@ -109,7 +109,7 @@ impl<'m> Files<'m> {
             let is_built = |it: Listing| it.primary == "PROGRAMS" || it.primary.ends_with("RIES");
             if assignment.syntax.is_define {
                 self.handled
-                    .extend(file_names_in(model.text(assignment.syntax.value.span)));
+                    .extend(file_names_in(model.text(assignment.syntax.value.span())));
             } else if model.is_automake()
                 && (name.ends_with("CLEANFILES")
                     || name == "BUILT_SOURCES"

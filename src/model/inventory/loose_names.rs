@@ -115,22 +115,22 @@ impl<'m> LooseNames<'m> {
         };
         model.each_reference(|part, _| match part {
             Part::Variable(variable) if variable.span.len() > 2 => note_read(variable.name()),
-            Part::Reference(reference) => note_read(reference.name.span),
-            Part::Call(call) if call.function == "call" => note_read(call.arguments[0].span),
+            Part::Reference(reference) => note_read(reference.name.span()),
+            Part::Call(call) if call.function == "call" => note_read(call.arguments[0].span()),
             _ => {}
         });
         for test in &model.tests {
             if let Test::Defined(name) = &test.syntax.test {
-                note_read(name.span);
+                note_read(name.span());
             }
         }
         names.readings_if_open = model.is_open.then_some(readings);
         for assignment in &model.assignments {
-            let (name, span) = (assignment.name.as_str(), assignment.syntax.name.span);
+            let (name, span) = (assignment.name.as_str(), assignment.syntax.name.span());
             names.set.push(name);
             if model.project.is_reported(span.file)
                 && !assignment.syntax.is_export
-                && model.project.word_count(name).reads == 0
+                && !model.project.word_count(name).is_read
                 && model.text(span) == name
                 && !is_special(name)
             {
@@ -170,7 +170,7 @@ impl<'m> LooseNames<'m> {
         });
         self.unread.retain(|name, places| {
             let count = project.word_count(name);
-            count.reads == 0 && count.others as usize == places.len() && !may_be_hidden(name)
+            !count.is_read && count.others as usize == places.len() && !may_be_hidden(name)
         });
     }
 

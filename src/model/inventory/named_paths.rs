@@ -75,11 +75,11 @@ impl autoconf::Model<'_> {
             let call = &invocation.call;
             let need = match call.name.as_str() {
                 "AC_CONFIG_SRCDIR" => Need::Landmark,
-                "m4_include" if call.role() == Role::Unknown && !call.is_optional => Need::Include,
+                "m4_include" if call.role == Role::Unknown && !call.is_optional => Need::Include,
                 _ => continue,
             };
             if let Some(first) = call.arguments.first().and_then(|it| it.word()) {
-                add(&first.text, first.span, need, &invocation.guard);
+                add(first.text(), first.span, need, &invocation.guard);
             }
         }
         named

@@ -48,11 +48,11 @@ impl Model<'_> {
                 for word in std::iter::once(invocation.word).chain(invocation.arguments) {
                     let need = match (
                         &*invocation.program,
-                        std::mem::replace(&mut previous, &word.text),
+                        std::mem::replace(&mut previous, word.text()),
                     ) {
                         ("make", "-C") => Need::Recursion,
                         ("make", _) | (_, "-o") => continue,
-                        _ if word.text.contains('/') && is_written_by_hand(&word.text) => {
+                        _ if word.text().contains('/') && is_written_by_hand(word.text()) => {
                             Need::Operand
                         }
                         _ => continue,

@@ -49,7 +49,7 @@ impl<'m> Supply<'m> {
             let known = KNOWN.iter().find(|(name, _)| *name == call.name);
             let prefixes = known.map_or("", |(_, prefixes)| prefixes);
             supply.prefixes.extend(prefixes.split_ascii_whitespace());
-            match call.role() {
+            match call.role {
                 Role::Unknown => {
                     supply.is_closed &= known.is_some()
                         || call.foreign_file.is_some()

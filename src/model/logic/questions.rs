@@ -228,7 +228,7 @@ mod tests {
     use crate::source::{FileId, Span};
 
     fn sides(outer: &Guard, condition: Condition) -> (Guard, Guard) {
-        outer.split(condition, Span::new(FileId(0), 0..0))
+        outer.split(condition, Span::new(FileId::new(0), 0..0))
     }
 
     fn under(condition: Condition) -> Guard {

@@ -82,7 +82,7 @@ mod tests {
         ];
         let versions = tools.map(|tool| Atom::VersionAtLeast(tool, version));
         for (own, atom) in others.iter().chain(&versions).enumerate() {
-            let span = Span::new(FileId(0), 0..0);
+            let span = Span::new(FileId::new(0), 0..0);
             let test = Condition::opaque_about("X", span, Subjects::of(atom));
             let guard = Guard::default().split(test, span).0;
             let answers = [

@@ -94,7 +94,7 @@ pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
 impl<'a> Reader<'_, 'a> {
     fn recipe(&mut self, recipe: &Recipe<'a>) {
         let mut state = State::Start;
-        for part in &recipe.text.parts {
+        for part in recipe.text.parts() {
             match (part, &mut state) {
                 (Part::Literal(span), _) => self.literal(*span, &mut state, recipe),
                 (_, State::Other) => {}
@@ -177,7 +177,7 @@ impl<'a> Reader<'_, 'a> {
         let words = self.new_words(&Value::join(values), compiler.0, &recipe.guard);
         let usage = Usage {
             language: compiler.0,
-            ..Usage::new(self.model.dialect, recipe.text.span, name)
+            ..Usage::new(self.model.dialect, recipe.text.span(), name)
         };
         self.facts.add_command_line(&words, &usage);
     }
@@ -244,7 +244,7 @@ impl<'a> Reader<'_, 'a> {
         assignment
             .syntax
             .value
-            .parts
+            .parts()
             .iter()
             .for_each(|part| self.note_part(part, &assignment.name));
     }
@@ -253,10 +253,10 @@ impl<'a> Reader<'_, 'a> {
     fn note_part(&mut self, part: &Part, holder: &str) {
         let name = match part {
             Part::Variable(variable) => variable.name(),
-            Part::Reference(reference) => reference.name.span,
+            Part::Reference(reference) => reference.name.span(),
             Part::Placeholder(span) => span.part(1..span.len() - 1),
             Part::Call(call) if call.function != "shell" => {
-                let parts = call.arguments.iter().flat_map(|argument| &argument.parts);
+                let parts = call.arguments.iter().flat_map(|argument| argument.parts());
                 return parts.for_each(|part| self.note_part(part, holder));
             }
             _ => return,
@@ -271,7 +271,7 @@ impl<'a> Reader<'_, 'a> {
         let (model, name, span) = (
             self.model,
             assignment.name.as_str(),
-            assignment.syntax.name.span,
+            assignment.syntax.name.span(),
         );
         let guard = Guard::default();
         let (value, guard) = match assignment.targets {

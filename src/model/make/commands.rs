@@ -28,7 +28,7 @@ pub struct Invocation<'t> {
 impl<'a> ShellText<'a> {
     /// The reference that makes up a whole word.
     pub fn sole_reference(&self, word: &Word) -> Option<&'a Part> {
-        match &word.parts[..] {
+        match word.parts() {
             [part] => self.reference(part),
             _ => None,
         }
@@ -37,7 +37,7 @@ impl<'a> ShellText<'a> {
 
 impl Invocation<'_> {
     pub fn has_argument(&self, matches: impl Fn(&str) -> bool) -> bool {
-        self.arguments.iter().any(|word| matches(&word.text))
+        self.arguments.iter().any(|word| matches(word.text()))
     }
 
     /// Whether one of the short options has this letter, as `-rf` has `r`.
@@ -53,9 +53,9 @@ impl Invocation<'_> {
         let mut operands = Vec::new();
         while let Some(word) = words.next() {
             let takes_value = matches!(&*self.program, "install" | "mkdir")
-                && word.text.len() <= 4
-                && word.text.ends_with(['m', 'o', 'g']);
-            match word.text.starts_with('-') {
+                && word.text().len() <= 4
+                && word.text().ends_with(['m', 'o', 'g']);
+            match word.text().starts_with('-') {
                 true if takes_value => drop(words.next()),
                 true => {}
                 false => operands.push(word),
@@ -101,7 +101,7 @@ impl<'a> Model<'a> {
         let words = &statement.simple()?.words;
         let start = words
             .iter()
-            .position(|word| !WRAPPERS.contains(&&*word.text) && !word.text.contains('='))?;
+            .position(|word| !WRAPPERS.contains(&&*word.text()) && !word.text().contains('='))?;
         let word = &words[start];
         let variable = text.sole_reference(word).and_then(|part| match part {
             Part::Placeholder(span) => Some(self.text(*span).trim_matches('@')),
@@ -132,7 +132,7 @@ impl<'a> Model<'a> {
     pub fn shell_sets(&self, line: &'a Text, name: &str) -> bool {
         let mut known = self.shell_variables.borrow_mut();
         let names = known
-            .entry(line.span)
+            .entry(line.span())
             .or_insert_with(|| self.variables_set_in(line).into_iter().collect());
         names.contains(name)
     }
@@ -142,14 +142,16 @@ impl<'a> Model<'a> {
         let mut names = Vec::new();
         for statement in &self.shell_text(&recipe).script.body {
             statement.walk(&mut |inner| match &inner.command {
-                Command::For { variable, .. } => names.push(variable.text.clone()),
+                Command::For(each) => names.push(each.variable.text().into()),
                 Command::Simple(simple) if simple.words.is_empty() => {
                     names.extend(simple.assignments.iter().map(|each| each.name.clone()))
                 }
-                Command::Simple(simple) if matches!(&*simple.words[0].text, "read" | "export") => {
+                Command::Simple(simple)
+                    if matches!(&*simple.words[0].text(), "read" | "export") =>
+                {
                     names.extend(
                         simple.arguments().iter().filter_map(|word| {
-                            word.text.split('=').next().map(CompactString::from)
+                            word.text().split('=').next().map(CompactString::from)
                         }),
                     );
                 }

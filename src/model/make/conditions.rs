@@ -73,7 +73,7 @@ impl<'a> Variables<'a> {
         header: Span,
         guard: &Guard,
     ) -> (Condition, Option<String>) {
-        let opaque = || Condition::opaque(self.slice(left.span.to(right.span)), header);
+        let opaque = || Condition::opaque(self.slice(left.span().to(right.span())), header);
         let (subject, expected) = match (self.constant(left), self.constant(right)) {
             (Some(left), Some(right)) => return (Condition::constant(left == right), None),
             (None, Some(expected)) => (left, expected),
@@ -115,9 +115,9 @@ impl<'a> Variables<'a> {
     /// The text, if it holds no reference.
     fn constant(&self, text: &Text) -> Option<Cow<'a, str>> {
         if text.is_literal() {
-            return Some(self.slice(text.span).into());
+            return Some(self.slice(text.span()).into());
         }
-        let parts = text.parts.iter().map(|part| match part {
+        let parts = text.parts().iter().map(|part| match part {
             Part::Literal(span) => Some(self.slice(*span)),
             Part::Fold(_) => Some(" "),
             _ => None,
@@ -132,7 +132,7 @@ impl<'a> Variables<'a> {
         text: &'t Text,
         mut expected: &'e str,
     ) -> Option<(&'t Part, &'e str)> {
-        let mut parts = text.parts.as_slice();
+        let mut parts = text.parts();
         if let [Part::Literal(span), rest @ ..] = parts {
             (expected, parts) = (expected.strip_prefix(self.slice(*span).trim())?, rest);
         }
@@ -154,7 +154,7 @@ impl<'a> Variables<'a> {
             return None;
         };
         let is_plain =
-            |argument: &Text| self.slice(argument.span).trim() == self.slice(plain.span).trim();
+            |argument: &Text| self.slice(argument.span()).trim() == self.slice(plain.span()).trim();
         (call.function == "filter" && call.arguments.iter().any(is_plain))
             .then(|| !self.equals(part, "", guard))
     }
@@ -209,7 +209,7 @@ impl<'a> Variables<'a> {
         match self.unwrapped(text, "") {
             Some((part, _)) => self.ask_part(part, question, guard),
             None => self.ask_value(
-                self.slice(text.span),
+                self.slice(text.span()),
                 &self.expand(text, guard),
                 question,
                 guard,

@@ -157,7 +157,7 @@ fn note_subfolders(model: &Model, own: &Guard, guards: &mut FxHashMap<String, Gu
     };
     let value = model
         .variables
-        .get("SUBDIRS", first.syntax.name.span, &Guard::default());
+        .get("SUBDIRS", first.syntax.name.span(), &Guard::default());
     for word in model.variables.words(&value, &Guard::default()) {
         if let Some(folder) = word
             .literal()

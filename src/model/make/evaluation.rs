@@ -152,7 +152,7 @@ impl<'a> Evaluation<'a, '_, '_> {
                 Statement::Include(include) => self.include(include, &guard),
                 Statement::Directive(text) => drop(self.model.variables.expand(text, &guard)),
                 Statement::Expansion(text) => {
-                    fails |= matches!(text.parts.first(), Some(Part::Call(call)) if call.function == "error");
+                    fails |= matches!(text.parts().first(), Some(Part::Call(call)) if call.function == "error");
                     self.expansion(text, &guard);
                 }
             }
@@ -187,11 +187,11 @@ impl<'a> Evaluation<'a, '_, '_> {
     ) {
         let variables = &mut self.model.variables;
         let name: CompactString = if syntax.name.is_literal() {
-            variables.slice(syntax.name.span).into()
+            variables.slice(syntax.name.span()).into()
         } else if let Some(name) = variables.expand(&syntax.name, guard).text(guard) {
             name.into()
         } else {
-            variables.slice(syntax.name.span).into()
+            variables.slice(syntax.name.span()).into()
         };
         let immediate_value = match targets {
             None => variables.assign(&name, syntax, guard),
@@ -292,9 +292,9 @@ impl<'a> Evaluation<'a, '_, '_> {
                 operands.push(expanded);
                 match text {
                     Some(text) => {
-                        operands.push(variables.get(&text, name.span, &guard));
+                        operands.push(variables.get(&text, name.span(), &guard));
                         (
-                            variables.is_defined(&text, name.span, &guard),
+                            variables.is_defined(&text, name.span(), &guard),
                             Some(format!("{text} set")),
                         )
                     }
@@ -327,11 +327,11 @@ impl<'a> Evaluation<'a, '_, '_> {
     /// The `NAME` of `ifndef NAME`, `ifeq ($(NAME),)` or a test of its `$(origin)`.
     fn tested_as_unset(&self, branch: &Branch) -> Option<&'a str> {
         match &branch.test {
-            syntax::Test::Defined(name) if branch.is_negated => Some(self.model.text(name.span)),
+            syntax::Test::Defined(name) if branch.is_negated => Some(self.model.text(name.span())),
             syntax::Test::Equal(left, right) if !branch.is_negated => {
-                match (&left.parts[..], &right.parts[..]) {
+                match (left.parts(), right.parts()) {
                     ([Part::Call(call)], [_]) if call.function == "origin" => {
-                        Some(self.model.text(call.arguments[0].span))
+                        Some(self.model.text(call.arguments[0].span()))
                     }
                     ([part], []) | ([], [part]) => self.model.variable_name(part),
                     _ => None,
@@ -384,7 +384,8 @@ fn has_include_guard(file: &File) -> bool {
     };
     match (&branch.test, branch.body.first()) {
         (syntax::Test::Defined(name), Some(Statement::Assignment(first))) => {
-            branch.is_negated && file.source.slice(name.span) == file.source.slice(first.name.span)
+            branch.is_negated
+                && file.source.slice(name.span()) == file.source.slice(first.name.span())
         }
         _ => false,
     }

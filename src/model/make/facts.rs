@@ -15,7 +15,7 @@ pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
         facts.options.extend(option(model, assignment, &value));
         facts.assignments.push(facts::Assignment {
             name: assignment.name.clone(),
-            name_span: assignment.syntax.name.span,
+            name_span: assignment.syntax.name.span(),
             statement: assignment.syntax.span,
             dialect: model.dialect,
             kind: match assignment.syntax.operator {
@@ -43,7 +43,7 @@ fn option(model: &Model, assignment: &Assignment, value: &Value) -> Option<UserO
             || syntax.is_define
             || assignment.targets.is_some()
             || model.is_automake());
-    let text = model.text(syntax.value.span).trim();
+    let text = model.text(syntax.value.span()).trim();
     if !is_setting || text.contains([' ', '\t']) || text.starts_with('-') {
         return None;
     }
@@ -74,7 +74,7 @@ fn option(model: &Model, assignment: &Assignment, value: &Value) -> Option<UserO
     };
     Some(UserOption {
         name: assignment.name.clone(),
-        span: syntax.name.span,
+        span: syntax.name.span(),
         statement: syntax.span,
         dialect: model.dialect,
         help: None,

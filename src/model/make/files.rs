@@ -39,7 +39,7 @@ impl File<'_> {
                 if let Statement::Conditional(conditional) = statement {
                     for branch in &conditional.branches {
                         if let Test::Defined(name) = &branch.test {
-                            names.insert(self.source.slice(name.span));
+                            names.insert(self.source.slice(name.span()));
                         }
                     }
                 }
@@ -47,9 +47,9 @@ impl File<'_> {
                     text.walk(&mut |part| {
                         let name = match part {
                             Part::Variable(variable) => variable.name(),
-                            Part::Reference(reference) => reference.name.span,
+                            Part::Reference(reference) => reference.name.span(),
                             Part::Call(call) if matches!(call.function, "call" | "value") => {
-                                call.arguments[0].span
+                                call.arguments[0].span()
                             }
                             _ => return,
                         };
@@ -90,7 +90,7 @@ impl<'a> Files<'a> {
                 references: OnceLock::new(),
             }))
         };
-        self.parsed[file.0 as usize].get_or_init(parse).as_deref()
+        self.parsed[file.index()].get_or_init(parse).as_deref()
     }
 
     pub fn dialect(&self, file: FileId) -> Dialect {

@@ -19,7 +19,7 @@ const EXACT_WEIGHT: u32 = 24;
 impl Variables<'_> {
     pub(super) fn reference(&self, reference: &Reference, guard: &Guard) -> Value {
         let span = reference.span;
-        let unknown = || Value::unknown(self.slice(reference.name.span), span);
+        let unknown = || Value::unknown(self.slice(reference.name.span()), span);
         let name = self.expand(&reference.name, guard);
         let read = |name: &Word| {
             name.literal()
@@ -38,7 +38,7 @@ impl Variables<'_> {
 
     pub(super) fn shell_output(&self, command: &Text, span: Span, guard: &Guard) -> Value {
         self.expand(command, guard);
-        match self.slice(command.span).trim() {
+        match self.slice(command.span()).trim() {
             "pwd" => Value::unknown("CURDIR", span),
             text => Value::unknown(&[SHELL_OUTPUT, text].concat(), span),
         }
@@ -61,7 +61,7 @@ impl Variables<'_> {
         let map = |list, each: &dyn Fn(&Word) -> Value| {
             Some(self.map_words(&expand(list), span, guard, each))
         };
-        match (call.function, call.arguments.as_slice()) {
+        match (call.function, &*call.arguments) {
             ("shell", [command]) => Some(self.shell_output(command, span, guard)),
             ("error" | "warning" | "info", [message]) => {
                 Some(expand(message)).map(|_| Value::default())
@@ -134,7 +134,7 @@ impl Variables<'_> {
                 Some(Value::computed(&count.to_compact_string(), span))
             }
             ("if", [test, then, otherwise @ ..]) => {
-                let (yes, no) = guard.split(self.is_not_empty(test, guard), test.span);
+                let (yes, no) = guard.split(self.is_not_empty(test, guard), test.span());
                 let otherwise = otherwise.first().map(|text| self.expand(text, &no));
                 Some(Value::choice(
                     &yes,
@@ -143,11 +143,11 @@ impl Variables<'_> {
                 ))
             }
             ("or", [tests @ .., last]) => Some(tests.iter().rfold(expand(last), |rest, test| {
-                let (yes, _) = guard.split(self.is_not_empty(test, guard), test.span);
+                let (yes, _) = guard.split(self.is_not_empty(test, guard), test.span());
                 Value::choice(&yes, self.expand(test, &yes), rest)
             })),
             ("foreach", [name, list, body]) => {
-                let name = CompactString::from(self.slice(name.span).trim());
+                let name = CompactString::from(self.slice(name.span()).trim());
                 map(list, &|word| {
                     self.with_locals(vec![(name.clone(), word.into())], || {
                         self.expand(body, &word.guard)
@@ -188,7 +188,7 @@ impl Variables<'_> {
             pattern.insert(0, '%');
             percent = Some(0..0);
         }
-        Some(self.map_words(list, from.span, guard, &|word| match (
+        Some(self.map_words(list, from.span(), guard, &|word| match (
             stem(&pattern, &word.pattern()),
             &percent,
         ) {

@@ -222,7 +222,7 @@ pub fn statements(source: &Source, dialect: Dialect) -> Vec<Span> {
             spans.extend(conditional.branches.iter().map(|branch| branch.header));
         }
         Statement::Recipe(text) | Statement::Directive(text) | Statement::Expansion(text) => {
-            spans.push(source.lines(text.span));
+            spans.push(source.lines(text.span()));
         }
         _ => spans.push(statement.span()),
     });

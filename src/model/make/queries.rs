@@ -39,7 +39,7 @@ impl<'a> Model<'a> {
                 Statement::Recipe(text)
                     if file
                         .source
-                        .slice(text.span)
+                        .slice(text.span())
                         .trim_start_matches([' ', '\t', '@', '-'])
                         .starts_with('#') => {}
                 _ => statement.texts(&mut |text| {
@@ -55,7 +55,7 @@ impl<'a> Model<'a> {
 
     /// The name in a text that is one plain reference and nothing else.
     pub fn sole_variable(&self, text: &Text) -> Option<&'a str> {
-        match &text.parts[..] {
+        match text.parts() {
             [part] => self.variable_name(part),
             _ => None,
         }
@@ -70,15 +70,15 @@ impl<'a> Model<'a> {
                 Part::Variable(variable) => self.text(variable.name()),
                 Part::Placeholder(span) => self.text(*span).trim_matches('@'),
                 Part::Reference(reference) => {
-                    parts.extend(&reference.name.parts);
-                    self.text(reference.name.span)
+                    parts.extend(reference.name.parts());
+                    self.text(reference.name.span())
                 }
                 Part::Call(call) => {
-                    parts.extend(call.arguments.iter().flat_map(|argument| &argument.parts));
+                    parts.extend(call.arguments.iter().flat_map(|argument| argument.parts()));
                     if call.function != "call" {
                         continue;
                     }
-                    self.text(call.arguments[0].span).trim()
+                    self.text(call.arguments[0].span()).trim()
                 }
                 Part::Literal(_) | Part::Fold(_) | Part::Dollar(_) => continue,
             };
@@ -87,7 +87,7 @@ impl<'a> Model<'a> {
             }
             if seen.insert(name) {
                 let values = self.assignments_to(name).take(SEARCH_LIMIT);
-                parts.extend(values.flat_map(|assignment| &assignment.syntax.value.parts));
+                parts.extend(values.flat_map(|assignment| assignment.syntax.value.parts()));
             }
             if seen.len() > SEARCH_LIMIT {
                 return Truth::Unknown;
@@ -133,7 +133,7 @@ impl<'a> Model<'a> {
             |word: &str| word == "errexit" || (word.starts_with('-') && word.contains('e'));
         self.declares(".POSIX")
             || settings.any(|setting| {
-                self.text(setting.syntax.value.span)
+                self.text(setting.syntax.value.span())
                     .split(' ')
                     .any(is_errexit)
             })

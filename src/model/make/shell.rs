@@ -68,7 +68,7 @@ impl<'a> Model<'a> {
         is_of_interest: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
         let all = self.recipes.iter().chain(&self.shell_calls);
-        all.filter(move |recipe| is_of_interest(self.text(recipe.text.span)))
+        all.filter(move |recipe| is_of_interest(self.text(recipe.text.span())))
             .map(|recipe| (recipe, self.shell_text(recipe)))
     }
 
@@ -82,7 +82,7 @@ impl<'a> Model<'a> {
         let mut fragment = Fragment::default();
         let mut holes = Vec::new();
         let (mut ignores_errors, mut is_recursive) = (false, false);
-        for part in &recipe.text.parts {
+        for part in recipe.text.parts() {
             let (span, is_first) = (part.span(), recipe.is_line && fragment.is_empty());
             match part {
                 Part::Literal(_) if is_first => {
@@ -119,25 +119,21 @@ impl<'a> Model<'a> {
         let mut values = self
             .assignments_to(name)
             .take(8)
-            .map(|assignment| self.text(assignment.syntax.value.span).trim());
+            .map(|assignment| self.text(assignment.syntax.value.span()).trim());
         name == "Q" || name.starts_with("AM_V_") || values.any(|value| value == "@")
     }
 
     /// What a word of a recipe holds once make has expanded it. The shell's own expansions are unknown.
     pub fn shell_value(&self, text: &ShellText<'a>, word: &shell::Word, guard: &Guard) -> Value {
         Value::join(
-            word.parts
+            word.parts()
                 .iter()
                 .map(|part| match (&part.kind, text.reference(part)) {
                     (_, Some(reference)) => self.variables.expand_part(reference, guard),
-                    (
-                        PartKind::Literal {
-                            text,
-                            is_verbatim: true,
-                        },
-                        _,
-                    ) => Value::written(text, part.span),
-                    (PartKind::Literal { text, .. }, _) => Value::computed(text, part.span),
+                    (PartKind::Literal(text), _) if part.is_verbatim => {
+                        Value::written(text, part.span)
+                    }
+                    (PartKind::Literal(text), _) => Value::computed(text, part.span),
                     _ => Value::unknown(self.text(part.span), part.span),
                 }),
         )

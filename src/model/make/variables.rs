@@ -148,11 +148,11 @@ impl<'a> Variables<'a> {
             .get(name)
             .is_some_and(|variable| variable.is_immediate);
         let is_plain = text
-            .parts
+            .parts()
             .iter()
             .all(|part| matches!(part, Part::Literal(_) | Part::Fold(_)));
         let expanded = match assignment.operator {
-            Operator::Shell => Some(self.shell_output(text, text.span, guard)),
+            Operator::Shell => Some(self.shell_output(text, text.span(), guard)),
             Operator::Immediate => Some(self.expand(text, guard)),
             Operator::Append if was_immediate => Some(self.expand(text, guard)),
             _ => is_plain.then(|| self.expand(text, guard)),
@@ -167,7 +167,7 @@ impl<'a> Variables<'a> {
         self.epoch += 1;
         let variable = self.table.entry(name.into()).or_insert_with(|| {
             Box::new(Variable {
-                settled: self.configuration.value(name, assignment.name.span),
+                settled: self.configuration.value(name, assignment.name.span()),
                 ..Variable::default()
             })
         });
@@ -244,7 +244,11 @@ impl<'a> Variables<'a> {
     }
 
     pub fn expand(&self, text: &Text, guard: &Guard) -> Value {
-        Value::join(text.parts.iter().map(|part| self.expand_part(part, guard)))
+        Value::join(
+            text.parts()
+                .iter()
+                .map(|part| self.expand_part(part, guard)),
+        )
     }
 
     pub fn expand_part(&self, part: &Part, guard: &Guard) -> Value {

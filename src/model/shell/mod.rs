@@ -96,10 +96,10 @@ impl<'b> Scripts<'b> {
 impl Script<'_> {
     /// Whether a shell runs this command. Make starts a line's program itself if it can.
     pub fn needs_shell(self, statement: &Statement) -> bool {
-        let is_special = |word: &Word| word.text.contains(['"', '$', '`', '*', '?', '[', '#']);
+        let is_special = |word: &Word| word.text().contains(['"', '$', '`', '*', '?', '[', '#']);
         self.dialect == Dialect::Autoconf
             || !matches!(&self.tree.body[..], [only] if std::ptr::eq(only, statement))
-            || !statement.redirections.is_empty()
+            || !statement.redirections().is_empty()
             || statement
                 .simple()
                 .is_none_or(|simple| simple.words.iter().any(is_special))

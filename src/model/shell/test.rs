@@ -32,15 +32,15 @@ pub fn is_binary_operator(word: &Word) -> bool {
 }
 
 pub fn is_unary_operator(word: &Word) -> bool {
-    matches!(word.text.as_bytes(), [b'-', letter] if b"bcdefghknprstuwxzLS".contains(letter))
+    matches!(word.text().as_bytes(), [b'-', letter] if b"bcdefghknprstuwxzLS".contains(letter))
 }
 
 impl<'a> Expression<'a> {
     pub fn of(command: &'a Simple) -> Option<Self> {
         let (name, words) = command.words.split_first()?;
-        let words = match (name.text.as_str(), words.split_last()) {
+        let words = match (name.text(), words.split_last()) {
             ("test", _) => words,
-            ("[", Some((last, words))) if last.text == "]" => words,
+            ("[", Some((last, words))) if last.text() == "]" => words,
             _ => return None,
         };
         let mut reader = Reader { words, depth: 0 };
@@ -63,7 +63,7 @@ struct Reader<'a> {
 }
 
 fn is(word: &Word, text: &str) -> bool {
-    word.text.len() <= text.len() + 2 && word.literal().is_some_and(|own| own == text)
+    word.text().len() <= text.len() + 2 && word.literal().is_some_and(|own| own == text)
 }
 
 impl<'a> Reader<'a> {

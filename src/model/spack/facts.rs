@@ -85,7 +85,8 @@ fn add_call(call: &Node, name: &Node, guard: &Guard, facts: &mut Facts) {
                 help: call
                     .argument(2, "description")
                     .and_then(Node::literal)
-                    .map(word),
+                    .map(word)
+                    .map(Box::new),
                 defaults: Vec::from_iter(default.map(word)),
                 opt_in: match default {
                     Some(("True" | "False", _)) => format!("+{variant}"),

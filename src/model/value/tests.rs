@@ -3,7 +3,7 @@ use crate::model::logic::{Condition, InputKind, Platform, Test};
 use crate::source::FileId;
 
 fn text_at(text: &str, start: usize) -> Value {
-    Value::written(text, Span::new(FileId(0), start..start + text.len()))
+    Value::written(text, Span::new(FileId::new(0), start..start + text.len()))
 }
 
 fn text(text: &str) -> Value {
@@ -12,7 +12,7 @@ fn text(text: &str) -> Value {
 
 fn sides(outer: &Guard, name: &str) -> (Guard, Guard) {
     let condition = Condition::input(name, 0, Test::IsTrue, InputKind::Outside);
-    outer.split(condition, Span::new(FileId(0), 0..0))
+    outer.split(condition, Span::new(FileId::new(0), 0..0))
 }
 
 fn append(variable: &mut Value, guard: &Guard, added: &str) {
@@ -31,7 +31,7 @@ fn a_word_keeps_the_place_where_each_piece_was_typed() {
     assert_eq!(patterns(&words), ["x", "-lfoo", "y"]);
     assert_eq!(words[1].written_span(), None);
     let name = words[1].part(2..5).written_span();
-    assert_eq!(name, Some(Span::new(FileId(0), 50..53)));
+    assert_eq!(name, Some(Span::new(FileId::new(0), 50..53)));
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn a_value_that_doubles_becomes_unknown() {
 #[test]
 fn a_variable_set_in_a_branch_stands_for_that_branch() {
     let top = Guard::default();
-    let span = Span::new(FileId(0), 0..0);
+    let span = Span::new(FileId::new(0), 0..0);
     let (windows, _) = top.split(Condition::platform(Platform::Windows), span);
     let mut switch = text("0");
     switch.assign(&windows, text("1"));
@@ -108,7 +108,7 @@ fn changing_pieces_shares_what_stays_the_same() {
 
 #[test]
 fn sums_that_outgrow_their_fields_stay_large() {
-    let span = Span::new(FileId(0), 0..0);
+    let span = Span::new(FileId::new(0), 0..0);
     let (guard, _) = Guard::default().split(Condition::opaque("test", span), span);
     let either = Value::choice(&guard, Value::computed("a", span), Value::default());
     let many = Value::join(vec![either; 40]);

@@ -79,7 +79,7 @@ fn what_cmake_rejects_is_rejected_and_the_rest_is_read() {
 #[test]
 fn templates_have_placeholders_for_commands_and_text() {
     let text = "@PACKAGE_INIT@\n@NAME@_setup(@A@/b)\n@OFF@set(c)\n";
-    let source = Source::new(FileId(0), "config.cmake".into(), text.into());
+    let source = Source::new(FileId::new(0), "config.cmake".into(), text.into());
     let script = parse(&source);
     assert_eq!((script.problems.len(), script.commands.len()), (0, 2));
     let parts = &script.commands[0].arguments[0].parts;

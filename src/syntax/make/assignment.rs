@@ -45,8 +45,8 @@ impl Reader<'_> {
                 (self.text(Place::Statement, value), code.end)
             }
         };
-        if self.source.slice(name.span) == ".RECIPEPREFIX" {
-            let first = self.source.slice(value.span).bytes().next();
+        if self.source.slice(name.span()) == ".RECIPEPREFIX" {
+            let first = self.source.slice(value.span()).bytes().next();
             self.recipe_prefix = first
                 .filter(u8::is_ascii)
                 .map_or(b'\t', |byte| if byte == b'$' { b' ' } else { byte });

@@ -59,7 +59,7 @@ impl Reader<'_> {
             header: self.source.span(header),
             test,
             is_negated,
-            body: Vec::new(),
+            body: Box::default(),
         }
     }
 
@@ -109,7 +109,10 @@ impl Reader<'_> {
         let span = open.branches[0].header.to(self.source.span(line));
         self.output.statements = open.outer;
         let branches = compact(open.branches);
-        self.push(Statement::Conditional(Conditional { span, branches }));
+        self.push(Statement::Conditional(Box::new(Conditional {
+            span,
+            branches,
+        })));
     }
 
     /// Closes what the end of the file leaves open.

@@ -247,7 +247,7 @@ impl<'a> Reader<'a> {
         let problems = self.output.problems.len();
         let text = self.text(Place::Statement, code.clone());
         let is_word = |part: &Part| matches!(part, Part::Literal(span) if !self.source.slice(*span).trim_matches([' ', '\t', ';']).is_empty());
-        let has_words = text.parts.iter().any(is_word);
+        let has_words = text.parts().iter().any(is_word);
         let is_indented = self.bytes_to(line.end)[line.start] == b' ';
         if has_words && is_indented && self.in_rule == InRule::Yes && self.recipe_prefix == b'\t' {
             self.output.slips.truncate(slips);
@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
             return self.push(Statement::Recipe(text));
         }
         if text
-            .parts
+            .parts()
             .iter()
             .all(|part| matches!(part, Part::Literal(_) | Part::Fold(_)))
         {
@@ -324,10 +324,7 @@ impl<'a> Reader<'a> {
             scan::find(head, rest, b'=').is_some() && !head[rest..].starts_with(b"define");
         if is_assignment && let Some(assignment) = self.assignment(rest..code.end) {
             self.in_rule = InRule::No;
-            self.push(Statement::TargetAssignment(
-                Box::new(targets),
-                Box::new(assignment),
-            ));
+            self.push(Statement::TargetAssignment(targets, Box::new(assignment)));
             return true;
         }
         let pattern = scan::find(head, rest, b':').map(|colon| {
@@ -354,7 +351,7 @@ impl<'a> Reader<'a> {
 
 /// Whether a text only calls functions that expand to nothing.
 fn is_only_effects(text: &Text) -> bool {
-    matches!(&text.parts[..], [Part::Call(call)] if matches!(call.function, "error" | "warning" | "info" | "eval"))
+    matches!(text.parts(), [Part::Call(call)] if matches!(call.function, "error" | "warning" | "info" | "eval"))
 }
 
 /// Whether `code` is for make and not the shell. `NAME=value` may be for either.

@@ -3,7 +3,7 @@ use crate::syntax::ProblemKind;
 
 fn show_text(source: &Source, text: &Text) -> String {
     let show = |text| show_text(source, text);
-    let parts = text.parts.iter().map(|part| match part {
+    let parts = text.parts().iter().map(|part| match part {
         Part::Literal(span) => source.slice(*span).to_owned(),
         Part::Fold(_) => "~".to_owned(),
         Part::Dollar(_) => "$".to_owned(),
@@ -247,7 +247,7 @@ fn every_span_of_random_input_lies_in_the_text() {
         spans.extend(makefile.problems.iter().map(|problem| problem.span));
         makefile.walk(&mut |statement| {
             statement.texts(&mut |text| {
-                spans.push(text.span);
+                spans.push(text.span());
                 text.walk(&mut |part| spans.push(part.span()));
             });
         });

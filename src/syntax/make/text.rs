@@ -2,13 +2,12 @@
 
 use std::ops::Range;
 
-use smallvec::SmallVec;
-
 use super::lines::{is_automake_comment, physical_line};
 use super::scan::{self, is_blank};
+use super::tree::Parts;
 use super::{Call, Flavor, Makefile, Part, Reference, Slip, SlipKind, Text, Variable};
 use crate::source::Source;
-use crate::syntax::{NESTING_LIMIT, Problem};
+use crate::syntax::{NESTING_LIMIT, Problem, compact};
 use crate::text::is_name_byte;
 
 const ANY: usize = usize::MAX;
@@ -102,9 +101,13 @@ type Brackets = (u8, u8);
 impl Parser<'_> {
     /// Reads up to the closing bracket, `separator` or the end, and stays on it.
     fn text(&mut self, brackets: Option<Brackets>, separator: Option<u8>) -> Text {
-        let start = self.at;
-        let mut parts = SmallVec::new();
-        let mut literal = start;
+        let (start, mut parts) = (self.at, Parts::new());
+        self.parts(brackets, separator, &mut parts);
+        Text::new(self.source.span(start..self.at), parts)
+    }
+
+    fn parts(&mut self, brackets: Option<Brackets>, separator: Option<u8>, parts: &mut Parts) {
+        let mut literal = self.at;
         let mut open = 0_usize;
         while let Some(&byte) = self.bytes.get(self.at) {
             let at = self.at;
@@ -147,10 +150,6 @@ impl Parser<'_> {
         }
         if literal < self.at {
             parts.push(Part::Literal(self.source.span(literal..self.at)));
-        }
-        Text {
-            span: self.source.span(start..self.at),
-            parts,
         }
     }
 
@@ -286,25 +285,27 @@ impl Parser<'_> {
         Part::Call(Box::new(Call {
             span,
             function,
-            arguments,
+            arguments: compact(arguments),
         }))
     }
 
     fn variable(&mut self, start: usize, brackets: Brackets) -> Part {
-        let mut name = self.text(Some(brackets), Some(b':'));
-        let mut substitution = None;
-        let colon = self.at;
+        let (name_start, mut name) = (self.at, Parts::new());
+        self.parts(Some(brackets), Some(b':'), &mut name);
+        let (mut name_end, mut substitution) = (self.at, None);
         if self.take(b':') {
-            let from = self.text(Some(brackets), Some(b'='));
+            let (colon, mut from) = (self.source.span(name_end..self.at), Parts::new());
+            self.parts(Some(brackets), Some(b'='), &mut from);
+            let from_span = self.source.span(name_end + 1..self.at);
             if self.take(b'=') {
-                substitution = Some((from, self.text(Some(brackets), None)));
+                substitution = Some((Text::new(from_span, from), self.text(Some(brackets), None)));
             } else {
-                name.span = name.span.to(from.span);
-                name.parts
-                    .push(Part::Literal(self.source.span(colon..colon + 1)));
-                name.parts.extend(from.parts);
+                name_end = self.at;
+                name.push(Part::Literal(colon));
+                name.extend(from);
             }
         }
+        let name = Text::new(self.source.span(name_start..name_end), name);
         // Make ends an unbalanced name at the first closing bracket, and only fails without one.
         let is_fatal = self.at == self.bytes.len()
             && !self.has_failed
@@ -315,7 +316,7 @@ impl Parser<'_> {
             return Part::Variable(Variable {
                 span,
                 is_opened: true,
-                is_closed: name.span.end < span.end,
+                is_closed: name.span().end < span.end,
             });
         }
         Part::Reference(Box::new(Reference {

@@ -18,11 +18,11 @@ pub struct Makefile {
 pub enum Statement {
     Assignment(Box<Assignment>),
     /// `targets: NAME = value`
-    TargetAssignment(Box<Text>, Box<Assignment>),
+    TargetAssignment(Text, Box<Assignment>),
     Rule(Box<Rule>),
     /// A line of the last rule's recipe. It stands alone, since conditionals may come between.
     Recipe(Text),
-    Conditional(Conditional),
+    Conditional(Box<Conditional>),
     Include(Box<Include>),
     /// `export`, `unexport`, `undefine`, `vpath` or `load`, with its arguments.
     Directive(Text),
@@ -84,7 +84,7 @@ pub enum Separator {
 pub struct Conditional {
     /// From the first keyword to the end of `endif`.
     pub span: Span,
-    pub branches: Vec<Branch>,
+    pub branches: Box<[Branch]>,
 }
 
 #[derive(Debug)]
@@ -94,7 +94,7 @@ pub struct Branch {
     pub test: Test,
     /// `ifneq`, `ifndef` or `if !`
     pub is_negated: bool,
-    pub body: Vec<Statement>,
+    pub body: Box<[Statement]>,
 }
 
 #[derive(Debug)]
@@ -118,10 +118,18 @@ pub struct Include {
 
 /// Text that make expands.
 #[derive(Debug)]
-pub struct Text {
-    pub span: Span,
-    pub parts: SmallVec<[Part; 1]>,
+pub struct Text(Form);
+
+/// Texts are most of a tree, and most texts are one part.
+#[derive(Debug)]
+enum Form {
+    /// An empty literal stands for no part at all.
+    Single(Part),
+    Composed(Box<(Span, Box<[Part]>)>),
 }
+
+/// The parts of a text that is being read.
+pub(super) type Parts = SmallVec<[Part; 8]>;
 
 #[derive(Debug)]
 pub enum Part {
@@ -159,7 +167,7 @@ pub struct Reference {
 pub struct Call {
     pub span: Span,
     pub function: &'static str,
-    pub arguments: Vec<Text>,
+    pub arguments: Box<[Text]>,
 }
 
 /// A mistake in spelling whose intent is plain. The tree holds what was meant.
@@ -216,18 +224,41 @@ impl Part {
 }
 
 impl Text {
+    pub(super) fn new(span: Span, mut parts: Parts) -> Self {
+        Self(match &parts[..] {
+            [] if span.is_empty() => Form::Single(Part::Literal(span)),
+            [part] if part.span() == span => Form::Single(parts.remove(0)),
+            _ => Form::Composed(Box::new((span, parts.drain(..).collect()))),
+        })
+    }
+
+    pub fn span(&self) -> Span {
+        match &self.0 {
+            Form::Single(part) => part.span(),
+            Form::Composed(composed) => composed.0,
+        }
+    }
+
+    pub fn parts(&self) -> &[Part] {
+        match &self.0 {
+            Form::Single(Part::Literal(span)) if span.is_empty() => &[],
+            Form::Single(part) => std::slice::from_ref(part),
+            Form::Composed(composed) => &composed.1,
+        }
+    }
+
     /// Whether it stands for exactly what its span holds.
     pub fn is_literal(&self) -> bool {
-        match self.parts[..] {
+        match self.parts()[..] {
             [] => true,
-            [Part::Literal(span)] => span == self.span,
+            [Part::Literal(span)] => span == self.span(),
             _ => false,
         }
     }
 
     /// Visits every part, and after each the parts inside it.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Part)) {
-        for part in &self.parts {
+        for part in self.parts() {
             visit(part);
             match part {
                 Part::Reference(reference) => {
@@ -249,11 +280,11 @@ impl Statement {
     pub fn span(&self) -> Span {
         match self {
             Self::Assignment(assignment) => assignment.span,
-            Self::TargetAssignment(targets, assignment) => targets.span.to(assignment.span),
+            Self::TargetAssignment(targets, assignment) => targets.span().to(assignment.span),
             Self::Rule(rule) => rule.span,
             Self::Conditional(conditional) => conditional.span,
             Self::Include(include) => include.span,
-            Self::Recipe(text) | Self::Directive(text) | Self::Expansion(text) => text.span,
+            Self::Recipe(text) | Self::Directive(text) | Self::Expansion(text) => text.span(),
         }
     }
 

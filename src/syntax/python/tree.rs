@@ -74,7 +74,7 @@ pub struct Node<'a> {
     pub span: Span,
     /// What is written at the span.
     pub text: &'a str,
-    pub children: Vec<Node<'a>>,
+    pub children: Box<[Node<'a>]>,
 }
 
 impl<'a> Node<'a> {

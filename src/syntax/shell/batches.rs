@@ -3,13 +3,13 @@
 
 use super::grammar::Arrangement;
 use super::lexer::Token;
-use super::tree::List;
-use crate::syntax::Problem;
+use super::tree::{List, Statement};
+use crate::syntax::{Problem, compact};
 
 pub(super) const BATCH_TOKENS: usize = 20_000;
 
 pub(super) struct Batches {
-    list: List,
+    list: Vec<Statement>,
     /// The number of tokens from which the next batch is tried.
     size: usize,
     depth: usize,
@@ -18,7 +18,7 @@ pub(super) struct Batches {
 impl Batches {
     pub fn new(depth: usize) -> Self {
         Self {
-            list: List::new(),
+            list: Vec::new(),
             size: BATCH_TOKENS,
             depth,
         }
@@ -45,7 +45,7 @@ impl Batches {
             return last;
         }
         self.list.extend(last);
-        self.list
+        compact(self.list)
     }
 
     pub fn clear(&mut self) {

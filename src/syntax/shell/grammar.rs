@@ -5,7 +5,8 @@ use tree_sitter::{Node, Tree};
 
 use super::lexer::{Token, TokenKind};
 use super::outline::{Outline, is_reserved};
-use super::tree::{Arm, Branch, Command, Connector, List, Simple, Statement, Terminator, Word};
+use super::tree::{Arm, Branch, Command, Connector, For, List, Simple, Statement, Terminator};
+use super::word::Word;
 use crate::source::Span;
 use crate::syntax::fragment::join;
 use crate::syntax::{NESTING_LIMIT, Problem, compact};
@@ -47,7 +48,7 @@ impl Arrangement {
         reader.outline = outline;
         let Some(root) = tree.as_ref().map(Tree::root_node) else {
             reader.not_parsed(reader.span_of(0, reader.tokens.len() - 1));
-            return List::new();
+            return List::default();
         };
         if root.has_error() {
             reader.not_parsed(reader.span(first_error(root)));
@@ -118,7 +119,7 @@ impl Reader<'_> {
     }
 
     fn simple_commands(&mut self) -> List {
-        let mut list = List::with_capacity(1);
+        let mut list = Vec::with_capacity(1);
         for index in 0..self.tokens.len() {
             match self.tokens[index].kind {
                 TokenKind::Operator(_) => self.terminate(&mut list, index),
@@ -129,10 +130,10 @@ impl Reader<'_> {
         compact(list)
     }
 
-    fn terminate(&self, list: &mut List, index: usize) {
+    fn terminate(&self, list: &mut [Statement], index: usize) {
         let token = &self.tokens[index];
         if let (Some(last), ";" | "&") = (list.last_mut(), token.text()) {
-            last.terminator = Some(Terminator {
+            last.end_with(Terminator {
                 span: token.span,
                 is_background: token.text() == "&",
             });
@@ -141,7 +142,6 @@ impl Reader<'_> {
 
     fn simple(&mut self, first: usize) -> Statement {
         let mut span = self.tokens[first].span;
-        let mut simple = Simple::default();
         let mut redirections = Vec::new();
         let own = || {
             self.tokens[first..]
@@ -149,25 +149,24 @@ impl Reader<'_> {
                 .take_while(|it| !it.is_operator())
         };
         let words = own().filter(|it| matches!(it.kind, TokenKind::Word(_)));
-        simple.words.reserve_exact(words.count());
+        let mut words = Vec::with_capacity(words.count());
         let assignments = own().filter(|it| matches!(it.kind, TokenKind::Assignment(_)));
-        simple.assignments.reserve_exact(assignments.count());
+        let mut assignments = Vec::with_capacity(assignments.count());
         let tokens = self.tokens[first..].iter_mut();
         for token in tokens.take_while(|token| !token.is_operator()) {
             span = join(span, token.span);
             match std::mem::replace(&mut token.kind, TokenKind::Taken) {
-                TokenKind::Word(word) => simple.words.push(word),
-                TokenKind::Assignment(assignment) => simple.assignments.push(*assignment),
+                TokenKind::Word(word) => words.push(word),
+                TokenKind::Assignment(assignment) => assignments.push(*assignment),
                 TokenKind::Redirection(redirection) => redirections.push(*redirection),
                 TokenKind::Operator(_) | TokenKind::Taken => {}
             }
         }
-        Statement {
-            span,
-            command: Command::Simple(simple),
-            redirections: compact(redirections).into(),
-            terminator: None,
-        }
+        let simple = Simple {
+            assignments: assignments.into(),
+            words: words.into(),
+        };
+        Statement::new(span, Command::Simple(simple), compact(redirections))
     }
 
     fn word(&self, index: usize) -> Option<Word> {
@@ -178,7 +177,7 @@ impl Reader<'_> {
     }
 
     fn list(&mut self, nodes: &[Node]) -> List {
-        let mut list = List::with_capacity(1);
+        let mut list = Vec::with_capacity(1);
         for &node in nodes {
             match node.is_named() {
                 true => list.extend(self.statement(node)),
@@ -227,12 +226,7 @@ impl Reader<'_> {
         let ends = last_inner
             .into_iter()
             .chain(redirections.iter().map(|each| each.target.span));
-        Some(Statement {
-            span: ends.fold(span, join),
-            command,
-            redirections,
-            terminator: None,
-        })
+        Some(Statement::new(ends.fold(span, join), command, redirections))
     }
 
     fn compound(&mut self, node: Node) -> Option<Command> {
@@ -242,7 +236,7 @@ impl Reader<'_> {
         Some(match node.kind() {
             "list" => self.chain(node)?,
             "pipeline" => Command::Pipeline(self.list(&nodes)),
-            "negated_command" => Command::Not(Box::new(self.list(&nodes).pop()?)),
+            "negated_command" => Command::Not(Box::new(self.list(&nodes).into_vec().pop()?)),
             "compound_statement" => Command::Group(self.list(&nodes)),
             "subshell" => Command::Subshell(self.list(&nodes)),
             "if_statement" => Command::If(self.branches(&nodes)),
@@ -256,11 +250,11 @@ impl Reader<'_> {
             "for_statement" => {
                 let has_items = self.tokens.get(first + 2)?.text() == "in";
                 let items = (first + 3..).map_while(|index| self.word(index).filter(|_| has_items));
-                Command::For {
-                    variable: Box::new(self.word(first + 1)?),
+                Command::For(Box::new(For {
+                    variable: self.word(first + 1)?,
                     words: items.collect(),
                     body: self.list(&children(body()?)),
-                }
+                }))
             }
             "while_statement" => Command::While {
                 condition: self.list(nodes.split_last()?.1),
@@ -298,7 +292,7 @@ impl Reader<'_> {
         Some(Command::Chain { first, rest })
     }
 
-    fn branches(&mut self, nodes: &[Node]) -> Vec<Branch> {
+    fn branches(&mut self, nodes: &[Node]) -> Box<[Branch]> {
         let is_clause = |node: &Node| matches!(node.kind(), "elif_clause" | "else_clause");
         let own = nodes.iter().position(is_clause).unwrap_or(nodes.len());
         let mut branches = Vec::with_capacity(1);

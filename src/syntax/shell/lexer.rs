@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::batches::Batches;
-use super::tree::{Assignment, List, Parts, Redirection, Word};
+use super::tree::{Assignment, List, Redirection};
+use super::word::{Parts, Word};
 use super::{Fragment, HOLE};
 use crate::source::Span;
 use crate::syntax::{NESTING_LIMIT, Problem};
@@ -38,7 +39,7 @@ impl Token {
     /// The text by which a word or an operator is recognised.
     pub fn text(&self) -> &str {
         match &self.kind {
-            TokenKind::Word(word) => &word.text,
+            TokenKind::Word(word) => word.text(),
             TokenKind::Operator(operator) => operator,
             _ => "",
         }
@@ -160,7 +161,7 @@ impl<'a> Lexer<'a> {
                 TokenKind::Redirection(each) if matches!(each.operator, "<<" | "<<-") => {
                     documents.push(tokens.len());
                 }
-                TokenKind::Word(word) => match word.text.as_str() {
+                TokenKind::Word(word) => match word.text() {
                     "case" if starts_command => cases += 1,
                     "esac" if starts_command => cases = cases.saturating_sub(1),
                     "[[" if starts_command => in_brackets = true,
@@ -174,7 +175,7 @@ impl<'a> Lexer<'a> {
             in_brackets &= !matches!(kind, TokenKind::Operator(_));
             starts_command = match &kind {
                 TokenKind::Operator(_) => true,
-                TokenKind::Word(word) => starts_command && precedes_command(&word.text),
+                TokenKind::Word(word) => starts_command && precedes_command(word.text()),
                 _ => starts_command,
             };
             let ends_line = matches!(kind, TokenKind::Operator("\n"));
@@ -272,7 +273,7 @@ impl<'a> Lexer<'a> {
         self.at += length + 1 + usize::from(appends);
         let operator = self.span(start + length..self.at);
         let mut value = self.value();
-        if value.text.is_empty() {
+        if value.text().is_empty() {
             value.span = operator.after();
         }
         Some(Assignment {
@@ -289,7 +290,7 @@ impl<'a> Lexer<'a> {
         let TokenKind::Redirection(redirection) = &mut token.kind else {
             return;
         };
-        let delimiter = redirection.target.text.replace(['"', '\'', '\\'], "");
+        let delimiter = redirection.target.text().replace(['"', '\'', '\\'], "");
         let start = self.at;
         let mut end = None;
         for line in self.rest().split_inclusive('\n') {
@@ -305,7 +306,7 @@ impl<'a> Lexer<'a> {
             self.unclosed(start, "here-document");
         }
         let body = self.fragment.part(start..end.unwrap_or(self.at));
-        let is_quoted = delimiter.len() != redirection.target.text.len();
+        let is_quoted = delimiter.len() != redirection.target.text().len();
         redirection.document = Lexer::new(&body, self.depth).map(|mut lexer| match is_quoted {
             true => {
                 lexer.at = body.len();
@@ -317,12 +318,9 @@ impl<'a> Lexer<'a> {
 
     /// The word from `start` to here.
     pub fn finish_word(&self, start: usize, parts: Parts) -> Word {
-        Word {
-            span: self.span(start..self.at),
-            text: self.text[start..self.at].into(),
-            is_verbatim: self.fragment.is_verbatim(start..self.at),
-            parts,
-        }
+        let is_verbatim = self.fragment.is_verbatim(start..self.at);
+        let text = &self.text[start..self.at];
+        Word::new(self.span(start..self.at), is_verbatim, text, parts)
     }
 }
 

@@ -10,12 +10,14 @@ mod outline;
 #[cfg(test)]
 mod tests;
 mod tree;
+mod word;
 mod words;
 
 use crate::text::is_name_byte;
 
 pub use super::fragment::{Fragment, HOLE};
 pub use tree::*;
+pub use word::{Parameter, Part, PartKind, Quoting, Word};
 
 /// Parses all of `fragment`. What cannot be followed is a problem, and the rest is still there.
 pub fn parse(fragment: &Fragment) -> Script {
@@ -23,7 +25,7 @@ pub fn parse(fragment: &Fragment) -> Script {
         return Script::default();
     };
     let body = lexer.list(false);
-    let problems = lexer.problems;
+    let problems = lexer.problems.into();
     Script { body, problems }
 }
 

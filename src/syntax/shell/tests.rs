@@ -8,7 +8,7 @@ fn script(text: &str) -> Script {
 }
 
 fn words(words: &[Word]) -> String {
-    let texts: Vec<_> = words.iter().map(|word| word.text.as_str()).collect();
+    let texts: Vec<_> = words.iter().map(|word| word.text()).collect();
     texts.join(",")
 }
 
@@ -34,13 +34,11 @@ fn shape(statement: &Statement) -> String {
             format!("{text}if({}: {})", list(&each.condition), list(&each.body))
         }),
         Command::Case { subject, arms } => {
-            arms.iter().fold(subject.text.to_string(), |text, arm| {
+            arms.iter().fold(subject.text().to_string(), |text, arm| {
                 format!("{text}?({}: {})", words(&arm.patterns), list(&arm.body))
             })
         }
-        Command::For {
-            words: items, body, ..
-        } => format!("for({}: {})", words(items), list(body)),
+        Command::For(each) => format!("for({}: {})", words(&each.words), list(&each.body)),
         Command::While {
             condition, body, ..
         } => {
@@ -48,12 +46,12 @@ fn shape(statement: &Statement) -> String {
         }
         Command::Group(all) => format!("group({})", list(all)),
         Command::Subshell(all) => format!("sub({})", list(all)),
-        Command::Function { name, body, .. } => format!("fn {} {}", name.text, shape(body)),
+        Command::Function { name, body, .. } => format!("fn {} {}", name.text(), shape(body)),
         Command::Unparsed(all) => format!("unparsed({})", list(all)),
     };
-    let redirections = statement.redirections.iter();
+    let redirections = statement.redirections().iter();
     redirections.fold(command, |text, each| {
-        text + each.operator + &each.target.text
+        text + each.operator + each.target.text()
     })
 }
 
@@ -99,7 +97,7 @@ fn statements_have_the_shape_that_the_shell_gives_them() {
         ("a=(1 2) b=$((0x$v)) c=$(case a in a) b;; esac)", "<a=b=c=>"),
     ] {
         let script = script(text);
-        assert_eq!(script.problems, [], "{text}");
+        assert_eq!(*script.problems, [], "{text}");
         assert_eq!(list(&script.body), expected, "{text}");
     }
 }
@@ -125,7 +123,7 @@ fn holes_are_parts_of_words_and_names() {
     let script = parse(&fragment);
     let simple = script.body[0].simple().unwrap();
     assert_eq!(simple.assignments[0].name, HOLE.to_string());
-    assert!(matches!(simple.words[0].parts[1].kind, PartKind::Hole(1)));
+    assert!(matches!(simple.words[0].parts()[1].kind, PartKind::Hole(1)));
     assert_eq!(simple.words[0].span, source.span(7..12));
     assert_eq!(simple.name(), None);
 }
@@ -180,7 +178,7 @@ fn a_long_script_reads_the_same_wherever_its_batches_end() {
     let (shape, count) = (list(&script(part).body), batches::BATCH_TOKENS / 15);
     for shift in (0..48).step_by(4) {
         let long = script(&("\n".repeat(shift) + &part.repeat(count)));
-        assert_eq!(long.problems, []);
+        assert_eq!(*long.problems, []);
         assert!(list(&long.body) == vec![shape.as_str(); count].join(" "));
     }
 }

@@ -1,28 +1,32 @@
 //! The tree of a shell script.
 
 use compact_str::CompactString;
-use smallvec::SmallVec;
 
+use super::word::{PartKind, Word};
 use crate::source::Span;
 use crate::syntax::Problem;
-use crate::syntax::fragment::HOLE;
 
 #[derive(Clone, Debug, Default)]
 pub struct Script {
     pub body: List,
-    pub problems: Vec<Problem>,
+    pub problems: Box<[Problem]>,
 }
 
 /// Statements that `;`, `&` or line ends separate.
-pub type List = Vec<Statement>;
+pub type List = Box<[Statement]>;
 
 #[derive(Clone, Debug)]
 pub struct Statement {
     pub span: Span,
     pub command: Command,
-    pub redirections: Box<[Redirection]>,
-    /// The `;` or `&` that ends it.
-    pub terminator: Option<Terminator>,
+    extras: Option<Box<Extras>>,
+}
+
+/// What most statements lack.
+#[derive(Clone, Debug, Default)]
+struct Extras {
+    redirections: Box<[Redirection]>,
+    terminator: Option<Terminator>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -39,20 +43,16 @@ pub enum Command {
     /// `a && b || c`, which groups from the left.
     Chain {
         first: Box<Statement>,
-        rest: Vec<(Connector, Statement)>,
+        rest: Box<[(Connector, Statement)]>,
     },
     Not(Box<Statement>),
     /// The `if`, each `elif`, and last the `else`, whose condition is empty.
-    If(Vec<Branch>),
+    If(Box<[Branch]>),
     Case {
         subject: Box<Word>,
-        arms: Vec<Arm>,
+        arms: Box<[Arm]>,
     },
-    For {
-        variable: Box<Word>,
-        words: Box<[Word]>,
-        body: List,
-    },
+    For(Box<For>),
     /// `while` or `until`
     While {
         condition: List,
@@ -87,21 +87,28 @@ pub struct Branch {
 }
 
 #[derive(Clone, Debug)]
+pub struct For {
+    pub variable: Word,
+    pub words: Box<[Word]>,
+    pub body: List,
+}
+
+#[derive(Clone, Debug)]
 pub struct Arm {
-    pub patterns: Vec<Word>,
+    pub patterns: Box<[Word]>,
     pub body: List,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Simple {
-    pub assignments: Vec<Assignment>,
-    pub words: Vec<Word>,
+    pub assignments: Box<[Assignment]>,
+    pub words: Box<[Word]>,
 }
 
 #[derive(Clone, Debug)]
 pub struct Assignment {
     pub span: Span,
-    /// It may hold a [`HOLE`], or a subscript of Bash's.
+    /// It may hold a [`super::HOLE`], or a subscript of Bash's.
     pub name: CompactString,
     /// The `=` or `+=`.
     pub operator: Span,
@@ -121,119 +128,6 @@ pub struct Redirection {
     pub document: Option<Word>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Word {
-    pub span: Span,
-    /// As the shell receives it, with its quotes, and [`HOLE`] for each hole.
-    pub text: CompactString,
-    /// Whether `span` holds exactly `text`.
-    pub is_verbatim: bool,
-    pub parts: Parts,
-}
-
-pub type Parts = SmallVec<[Part; 1]>;
-
-#[derive(Clone, Debug)]
-pub struct Part {
-    /// Without the quotes around it.
-    pub span: Span,
-    pub quoting: Quoting,
-    pub kind: PartKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quoting {
-    Bare,
-    /// Single quotes or a backslash.
-    Single,
-    Double,
-    /// Bash's `$'...'`.
-    Dollar,
-}
-
-#[derive(Clone, Debug)]
-pub enum PartKind {
-    Literal {
-        text: CompactString,
-        /// Whether the part's span holds exactly `text`.
-        is_verbatim: bool,
-    },
-    Parameter(Box<Parameter>),
-    /// `$(...)` or backquotes.
-    Substitution(List),
-    /// `$((...))`
-    Arithmetic(Vec<Part>),
-    /// Bash's `<(...)` and `>(...)`.
-    ProcessSubstitution(List),
-    /// Bash's `(a b)` as the value of an assignment.
-    Array(Vec<Word>),
-    /// The number that was given to [`super::Fragment::push_hole`].
-    Hole(u32),
-}
-
-#[derive(Clone, Debug)]
-pub struct Parameter {
-    /// It may hold a [`HOLE`].
-    pub name: CompactString,
-    /// The `#` of a length, or Bash's `!`.
-    pub prefix: Option<char>,
-    /// Empty, one of POSIX's (`:-`, `=`, `%%`, ...) or one of Bash's (`/`, `:`, `^`, `,`, `[`).
-    pub operator: &'static str,
-    pub argument: Vec<Part>,
-}
-
-impl Parameter {
-    /// Whether it is just `$name` or `${name}`.
-    pub fn is_plain(&self) -> bool {
-        self.prefix.is_none() && self.operator.is_empty() && !self.name.contains(HOLE)
-    }
-}
-
-impl Part {
-    pub fn literal(&self) -> Option<&str> {
-        match &self.kind {
-            PartKind::Literal { text, .. } => Some(text),
-            _ => None,
-        }
-    }
-
-    pub fn parameter(&self) -> Option<&Parameter> {
-        match &self.kind {
-            PartKind::Parameter(parameter) => Some(parameter),
-            _ => None,
-        }
-    }
-
-    /// Calls `visit` on this part and those inside it, but not on those of nested commands.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Part)) {
-        visit(self);
-        match &self.kind {
-            PartKind::Parameter(parameter) => {
-                parameter.argument.iter().for_each(|part| part.walk(visit));
-            }
-            PartKind::Arithmetic(parts) => parts.iter().for_each(|part| part.walk(visit)),
-            PartKind::Array(words) => words.iter().for_each(|word| word.walk(visit)),
-            _ => {}
-        }
-    }
-}
-
-impl Word {
-    /// The word without its quotes, if nothing in it is expanded.
-    pub fn literal(&self) -> Option<CompactString> {
-        self.parts.iter().map(Part::literal).collect()
-    }
-
-    pub fn has_hole(&self) -> bool {
-        self.text.contains(HOLE)
-    }
-
-    /// Calls `visit` on every part, but not on those of nested commands.
-    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Part)) {
-        self.parts.iter().for_each(|part| part.walk(visit));
-    }
-}
-
 impl Simple {
     /// The command's name, if it is written out.
     pub fn name(&self) -> Option<CompactString> {
@@ -246,6 +140,31 @@ impl Simple {
 }
 
 impl Statement {
+    pub(super) fn new(span: Span, command: Command, redirections: Box<[Redirection]>) -> Self {
+        let extras = (!redirections.is_empty()).then(|| Extras {
+            redirections,
+            terminator: None,
+        });
+        Self {
+            span,
+            command,
+            extras: extras.map(Box::new),
+        }
+    }
+
+    pub(super) fn end_with(&mut self, terminator: Terminator) {
+        self.extras.get_or_insert_default().terminator = Some(terminator);
+    }
+
+    /// The `;` or `&` that ends it.
+    pub fn terminator(&self) -> Option<Terminator> {
+        self.extras.as_ref()?.terminator
+    }
+
+    pub fn redirections(&self) -> &[Redirection] {
+        self.extras.as_ref().map_or(&[], |it| &it.redirections)
+    }
+
     pub fn simple(&self) -> Option<&Simple> {
         match &self.command {
             Command::Simple(simple) => Some(simple),
@@ -265,10 +184,10 @@ impl Statement {
                 let patterns = arms.iter().flat_map(|arm| &arm.patterns);
                 patterns.for_each(&mut *visit);
             }
-            Command::For { words, .. } => words.iter().for_each(&mut *visit),
+            Command::For(each) => each.words.iter().for_each(&mut *visit),
             _ => {}
         }
-        for redirection in &self.redirections {
+        for redirection in self.redirections() {
             visit(&redirection.target);
             redirection.document.iter().for_each(&mut *visit);
         }
@@ -292,8 +211,8 @@ impl Statement {
             Command::Pipeline(list)
             | Command::Group(list)
             | Command::Subshell(list)
-            | Command::Unparsed(list)
-            | Command::For { body: list, .. } => all(list),
+            | Command::Unparsed(list) => all(list),
+            Command::For(each) => all(&each.body),
             Command::Chain { first, rest } => {
                 first.walk(visit);
                 rest.iter().for_each(|(_, each)| each.walk(visit));

@@ -4,7 +4,8 @@ use std::ops::Range;
 
 use super::Fragment;
 use super::lexer::{Lexer, TokenKind, name_length};
-use super::tree::{List, Parameter, Part, PartKind, Parts, Quoting, Word};
+use super::tree::List;
+use super::word::{Parameter, Part, PartKind, Parts, Quoting, Word};
 use crate::syntax::fragment::Origin;
 
 const PARAMETER_OPERATORS: [&str; 17] = [
@@ -68,6 +69,7 @@ impl Lexer<'_> {
         Part {
             span,
             quoting,
+            is_verbatim: false,
             kind,
         }
     }
@@ -76,12 +78,10 @@ impl Lexer<'_> {
         parts.extend(self.fragment.pieces(range).map(|piece| Part {
             span: piece.span,
             quoting,
+            is_verbatim: piece.origin == Origin::Verbatim,
             kind: match piece.origin {
                 Origin::Hole(number) => PartKind::Hole(number),
-                origin => PartKind::Literal {
-                    text: piece.text.into(),
-                    is_verbatim: origin == Origin::Verbatim,
-                },
+                _ => PartKind::Literal(piece.text.into()),
             },
         }));
     }
@@ -183,7 +183,7 @@ impl Lexer<'_> {
         self.close("`", start, "backquote");
         self.nested(|outer| {
             let Some(mut lexer) = Lexer::new(&inner, outer.depth) else {
-                return List::new();
+                return List::default();
             };
             let list = lexer.list(false);
             outer.problems.append(&mut lexer.problems);
@@ -220,7 +220,7 @@ impl Lexer<'_> {
             name: self.rest()[..length].into(),
             prefix,
             operator: "",
-            argument: Vec::new(),
+            argument: Box::default(),
         };
         self.at += length;
         if is_braced && !self.eat("}") {
@@ -231,11 +231,11 @@ impl Lexer<'_> {
         Some(PartKind::Parameter(Box::new(parameter)))
     }
 
-    fn inner_parts(&mut self, until: Until, quoting: Quoting) -> Vec<Part> {
+    fn inner_parts(&mut self, until: Until, quoting: Quoting) -> Box<[Part]> {
         self.nested(|lexer| {
             let mut parts = Parts::new();
             lexer.parts(until, quoting, &mut parts);
-            parts.into_vec()
+            parts.into_iter().collect()
         })
     }
 }

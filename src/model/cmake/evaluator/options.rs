@@ -155,7 +155,7 @@ impl Evaluator<'_> {
             span,
             statement: statement.unwrap_or(call.span()),
             dialect: Dialect::CMake,
-            help: help.and_then(Item::word),
+            help: help.and_then(Item::word).map(Box::new),
             defaults,
             opt_in: format!("-D{text}={on}"),
             guard: self.guard.clone(),
