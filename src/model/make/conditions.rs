@@ -244,7 +244,7 @@ impl<'a> Variables<'a> {
         }
         let mut may_be_unset = false;
         let mut is_readable = true;
-        let condition = value.condition(guard, |word| match word.pieces.as_slice() {
+        let condition = value.condition(guard, |word| match &*word.pieces {
             [piece] if piece.kind == PieceKind::Unknown && piece.text == name => {
                 may_be_unset = true;
                 Condition::constant(question.answer(""))

@@ -15,10 +15,10 @@ use crate::model::logic::{self, BranchKind, Condition, Guard, InputKind};
 use crate::model::value::Word;
 use crate::project::paths;
 use crate::source::FileId;
-use crate::syntax::NESTING_LIMIT;
 use crate::syntax::make::{
     self as syntax, Branch, Conditional, Include, Operator, Part, Statement, Text,
 };
+use crate::syntax::{NESTING_LIMIT, compact};
 
 /// One file is read at most this often in a build, each time under another guard.
 const INCLUSION_LIMIT: usize = 4;
@@ -144,7 +144,7 @@ impl<'a> Evaluation<'a, '_, '_> {
                 }
                 Statement::TargetAssignment(targets, assignment) => {
                     let targets = self.model.words(targets, &guard);
-                    self.assignment(assignment, Some(targets), &guard, None);
+                    self.assignment(assignment, Some(compact(targets)), &guard, None);
                 }
                 Statement::Rule(rule) => self.rule(rule, &guard),
                 Statement::Recipe(text) => self.recipe(text, &guard),
@@ -181,7 +181,7 @@ impl<'a> Evaluation<'a, '_, '_> {
     fn assignment(
         &mut self,
         syntax: &'a syntax::Assignment,
-        targets: Option<Vec<Word>>,
+        targets: Option<Box<[Word]>>,
         guard: &Guard,
         unset: Option<&str>,
     ) {
@@ -221,7 +221,7 @@ impl<'a> Evaluation<'a, '_, '_> {
         self.model.rules.push(Rule {
             syntax,
             guard: guard.clone(),
-            targets: self.model.words(&syntax.targets, guard),
+            targets: compact(self.model.words(&syntax.targets, guard)),
             prerequisites: self.model.variables.expand(&syntax.prerequisites, guard),
             recipe: SmallVec::new(),
         });
@@ -229,7 +229,9 @@ impl<'a> Evaluation<'a, '_, '_> {
 
     fn recipe(&mut self, text: &'a Text, guard: &Guard) {
         for &rule in &self.open_rules {
-            self.model.rules[rule].recipe.push(self.model.recipes.len());
+            self.model.rules[rule]
+                .recipe
+                .push(self.model.recipes.len() as u32);
         }
         let rule = self.open_rules.first().copied();
         self.model.recipes.push(Recipe::line(text, guard, rule));

@@ -10,6 +10,9 @@ use crate::syntax::make::Operator;
 
 /// Gives the variables whose words were followed to where they take effect.
 pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
+    facts.assignments.reserve(model.assignments.len());
+    facts.options.reserve(model.assignments.len());
+    facts.targets.reserve(model.rules.len());
     for assignment in &model.assignments {
         let value = model.value_of(assignment);
         facts.options.extend(option(model, assignment, &value));

@@ -74,7 +74,7 @@ pub struct Assignment<'a> {
     pub syntax: &'a syntax::Assignment,
     pub guard: Guard,
     /// The targets to which it is limited.
-    pub targets: Option<Vec<Word>>,
+    pub targets: Option<Box<[Word]>>,
     /// The right side, if make expands it on the spot.
     pub immediate_value: Option<Value>,
     /// It is a `?=`, or stands directly under a test that the variable is unset.
@@ -88,10 +88,10 @@ pub struct Assignment<'a> {
 pub struct Rule<'a> {
     pub syntax: &'a syntax::Rule,
     pub guard: Guard,
-    pub targets: Vec<Word>,
+    pub targets: Box<[Word]>,
     pub prerequisites: Value,
     /// Indices into [`Model::recipes`].
-    recipe: SmallVec<[usize; 4]>,
+    recipe: SmallVec<[u32; 4]>,
 }
 
 /// A branch of a conditional.
@@ -190,7 +190,9 @@ impl<'a> Model<'a> {
         &'m self,
         rule: &'m Rule<'a>,
     ) -> impl DoubleEndedIterator<Item = &'m Recipe<'a>> {
-        rule.recipe.iter().map(|&index| &self.recipes[index])
+        rule.recipe
+            .iter()
+            .map(|&index| &self.recipes[index as usize])
     }
 
     pub fn rule_of(&self, recipe: &Recipe) -> Option<&Rule<'a>> {

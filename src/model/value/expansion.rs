@@ -270,7 +270,7 @@ impl Expansion {
                 } else {
                     narrow(&word.guard)?
                 },
-                pieces: word.copy_of_pieces(),
+                pieces: word.pieces.clone(),
             })
         };
         let mut side: Alternatives = open.iter().filter_map(continued).collect();

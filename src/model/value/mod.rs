@@ -3,6 +3,7 @@
 mod assignment;
 mod expansion;
 mod lists;
+mod pieces;
 mod reading;
 mod rewriting;
 mod word;

@@ -1,5 +1,6 @@
 //! Reads a value as one word, one text or one condition.
 
+use super::pieces::Pieces;
 use super::{Kind, Piece, Value, Word};
 use crate::model::effort;
 use crate::model::logic::{Atom, Condition, Guard, Subjects};
@@ -17,7 +18,7 @@ impl Value {
         (self.variety() == 1).then(|| {
             let mut word = Word::empty(guard);
             self.count_as_read();
-            word.pieces.reserve_exact(self.piece_count());
+            word.pieces = Pieces::with_capacity(self.piece_count());
             self.find_piece(&mut |piece| {
                 word.pieces.push(piece.clone());
                 false

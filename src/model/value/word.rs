@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use compact_str::CompactString;
-use smallvec::SmallVec;
 
+use super::pieces::Pieces;
 use crate::model::logic::Guard;
 use crate::source::Span;
 
@@ -28,9 +28,9 @@ pub enum PieceKind {
 }
 
 /// Pieces in a row, and the guard of the builds in which they come together.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Word {
-    pub pieces: SmallVec<[Piece; 1]>,
+    pub pieces: Pieces,
     pub guard: Guard,
 }
 
@@ -67,35 +67,17 @@ impl Piece {
     }
 }
 
-impl Clone for Word {
-    fn clone(&self) -> Self {
-        Self {
-            pieces: self.copy_of_pieces(),
-            guard: self.guard.clone(),
-        }
-    }
-}
-
 impl Word {
-    /// The small vector's own `clone` goes through `extend`, which is slow for a single piece.
-    pub(super) fn copy_of_pieces(&self) -> SmallVec<[Piece; 1]> {
-        match &self.pieces[..] {
-            [] => SmallVec::new(),
-            [piece] => SmallVec::from_buf([piece.clone()]),
-            pieces => SmallVec::from_vec(pieces.to_vec()),
-        }
-    }
-
     pub fn of(piece: Piece, guard: &Guard) -> Self {
         Self {
-            pieces: SmallVec::from_buf([piece]),
+            pieces: Pieces::One(piece),
             guard: guard.clone(),
         }
     }
 
     pub fn empty(guard: &Guard) -> Self {
         Self {
-            pieces: SmallVec::new(),
+            pieces: Pieces::default(),
             guard: guard.clone(),
         }
     }
@@ -107,7 +89,7 @@ impl Word {
     /// The text, with [`UNKNOWN`] for each unknown piece. Ranges below count in this text.
     #[inline]
     pub fn pattern(&self) -> Cow<'_, str> {
-        match self.pieces.as_slice() {
+        match &*self.pieces {
             [piece] => piece.pattern().into(),
             _ => self.joined_pattern().into(),
         }
@@ -138,7 +120,7 @@ impl Word {
     }
 
     pub fn part(&self, range: Range<usize>) -> Self {
-        let mut pieces = SmallVec::new();
+        let mut pieces = Pieces::default();
         let mut offset = 0;
         for piece in &self.pieces {
             let end = offset + piece.pattern().len();

@@ -252,7 +252,7 @@ fn as_given(mut word: Word, content: Content) -> Word {
     }
     if content == Content::Definitions && !text.starts_with(['-', '\x01']) {
         let flag = Piece::new(PieceKind::Computed, "-D", word.pieces[0].span.before());
-        word.pieces.insert(0, flag);
+        word.pieces.push_front(flag);
     }
     word
 }
