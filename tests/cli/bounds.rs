@@ -184,6 +184,57 @@ fn a_value_of_too_many_pieces_may_hold_what_excuses_it() {
 }
 
 #[test]
+fn a_cmake_value_of_too_many_pieces_may_hold_further_arguments_or_nvcc() {
+    is_quiet(25_000, |count| {
+        let rest = "${ARGN}".repeat(count);
+        let populate =
+            format!("function(get)\nFetchContent_Populate(\"a{rest}\")\nendfunction()\n");
+        [(
+            "CMakeLists.txt",
+            format!("{CMAKE}include(FetchContent)\n{populate}"),
+        )]
+    });
+    is_quiet(25_000, |count| {
+        let compiler = format!(
+            "set(CMAKE_CXX_COMPILER \"{}/nvcc\")\n",
+            "${ROOT}".repeat(count)
+        );
+        let flags = "option(USE_CUDA \"\" ON)\nstring(APPEND CMAKE_CXX_FLAGS \" -G\")\n";
+        [("CMakeLists.txt", format!("{compiler}{CMAKE}{flags}"))]
+    });
+}
+
+#[test]
+fn a_make_value_of_too_many_pieces_may_hold_a_quote_a_blank_or_itself() {
+    for (value, before, after) in [
+        ("\"", "", "all:\n\techo \"a $(ALL)\n"),
+        (" ", "", "ifeq ($(ALL),a )\nLDLIBS += -lm\nendif\n"),
+        ("$(ALL)", "EARLY := $(ALL)\n", "all:\n\techo $(EARLY)\n"),
+    ] {
+        is_quiet(25_000, |count| {
+            let names = "$(NAME)".repeat(count);
+            [(
+                "Makefile",
+                format!("NAME := a\n{before}ALL := {names}{value}\n{after}"),
+            )]
+        });
+    }
+}
+
+#[test]
+fn configure_flags_of_too_many_pieces_may_hold_the_users_or_an_override() {
+    for (first, used) in [
+        ("$(cat flags)", "CFLAGS=$all"),
+        ("-Wl,--no-as-needed", "LDFLAGS=\"$LDFLAGS $all -lm\""),
+    ] {
+        is_quiet(25_000, |count| {
+            let all = format!("more=' -g'\nall=\"{first}{}\"", "$more".repeat(count));
+            [("configure.ac", format!("{AUTOCONF}{all}\n{used}\n"))]
+        });
+    }
+}
+
+#[test]
 fn a_makefile_that_is_read_no_more_may_still_have_the_rule() {
     is_quiet(6, |count| {
         let others = numbered(count, |n| {
