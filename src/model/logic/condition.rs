@@ -106,12 +106,22 @@ impl Condition {
     }
 
     pub fn input(name: &str, revision: u32, test: Test, kind: InputKind) -> Self {
+        Self::input_about(name, revision, test, kind, Subjects::default())
+    }
+
+    pub fn input_about(
+        name: &str,
+        revision: u32,
+        test: Test,
+        kind: InputKind,
+        subjects: Subjects,
+    ) -> Self {
         Self::atom(Atom::Input(Input {
             name: name.into(),
             revision,
             test,
             kind,
-            subjects: Subjects::default(),
+            subjects,
         }))
     }
 

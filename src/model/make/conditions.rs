@@ -5,9 +5,7 @@ use std::borrow::Cow;
 use super::functions::{SHELL_OUTPUT, WILDCARD, stem};
 use super::variables::HEAVY_WEIGHT;
 use super::{Variables, version_tests};
-use crate::model::logic::{
-    Atom, Compiler, Condition, Guard, Input, InputKind, Platform, Subjects, Test,
-};
+use crate::model::logic::{Atom, Compiler, Condition, Guard, InputKind, Platform, Subjects, Test};
 use crate::model::value::{PieceKind, UNKNOWN, Value, Word};
 use crate::source::Span;
 use crate::syntax::make::{Part, Text};
@@ -231,13 +229,8 @@ impl<'a> Variables<'a> {
         let input = |kind| Condition::input(name, self.revision(name), question.test(), kind);
         // Any test of the system may have chosen a value that is not worked out.
         let untested = || {
-            Condition::atom(Atom::Input(Input {
-                name: name.into(),
-                revision: self.revision(name),
-                test: question.test(),
-                kind: InputKind::Outside,
-                subjects: Subjects::ALL,
-            }))
+            let (revision, test) = (self.revision(name), question.test());
+            Condition::input_about(name, revision, test, InputKind::Outside, Subjects::ALL)
         };
         if value.weight() > HEAVY_WEIGHT || !self.spend(value.weight() as usize) {
             return untested();
