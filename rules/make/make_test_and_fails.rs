@@ -17,7 +17,7 @@ fn check(build: &Build, findings: &mut Findings) {
         .iter()
         .filter(|model| !model.declares(".ONESHELL") && !model.declares(".IGNORE"))
     {
-        let texts = model.shell_texts(|text| {
+        let texts = model.reported_shell_texts(|text| {
             text.contains("&&") && (text.contains("[ ") || text.contains("test "))
         });
         findings.extend(texts.filter_map(|(recipe, text)| optional_step(model, recipe, text)));

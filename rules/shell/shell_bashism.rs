@@ -216,7 +216,7 @@ fn command(script: Script, statement: &Statement, simple: &Simple) -> Option<Fin
     if name.text() == "echo" {
         let option = arguments
             .first()
-            .filter(|word| matches!(&*word.text(), "-e" | "-ne" | "-en"))?;
+            .filter(|word| matches!(word.text(), "-e" | "-ne" | "-en"))?;
         let finding = bashism(
             option.span,
             &format!("`echo {}`", option.text()),

@@ -19,11 +19,11 @@ fn check(build: &Build, findings: &mut Findings) {
     let scripts = build.shell(|text| text.contains("test ") || text.contains("[ "));
     scripts.each_test(|script, words| {
         findings.extend(match words {
-            [operator, word] if matches!(&*operator.text(), "-n" | "-z") => {
+            [operator, word] if matches!(operator.text(), "-n" | "-z") => {
                 emptiness(build, script.dollar(), operator, word)
             }
             [_] | [_, _] => words.iter().find_map(|word| glued_operator(word, words)),
-            [left, operator, right] if matches!(&*operator.text(), "=" | "==" | "!=") => {
+            [left, operator, right] if matches!(operator.text(), "=" | "==" | "!=") => {
                 // A macro may well compare its argument with a fixed word.
                 let is_typed = gap_between(build, left.span, operator.span).is_some()
                     && gap_between(build, operator.span, right.span).is_some();
@@ -61,7 +61,7 @@ fn unsafe_fix(description: impl Into<String>, edit: Edit) -> Fix {
 /// `"$a"="b"` is one word, and `"$a" ="b"` two.
 fn glued_operator(word: &Word, words: &[Word]) -> Option<Finding> {
     let is_alone = words.len() == 1;
-    if matches!(&*word.text(), "=" | "==" | "!=") || words[0].text().starts_with('-') {
+    if matches!(word.text(), "=" | "==" | "!=") || words[0].text().starts_with('-') {
         return None;
     }
     let mut bare = word

@@ -38,7 +38,7 @@ fn check(build: &Build, findings: &mut Findings) {
             else {
                 continue;
             };
-            if !matches!(&*operator.text(), "=" | "==" | "!=")
+            if !matches!(operator.text(), "=" | "==" | "!=")
                 || model.foreign_mentions(word.text().trim_matches(['$', '{', '}']))
             {
                 continue;

@@ -43,7 +43,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 })
         };
         let generators = LazyCell::new(|| generators(model));
-        for (recipe, text) in model.shell_texts(names_a_tool) {
+        for (recipe, text) in model.reported_shell_texts(names_a_tool) {
             findings.extend(
                 model
                     .invocations(text)

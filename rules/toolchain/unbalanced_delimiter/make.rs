@@ -27,7 +27,7 @@ pub fn check(model: &Model, findings: &mut Findings) {
     if model.declares(".ONESHELL") {
         return;
     }
-    for (recipe, text) in model.shell_texts(is_odd) {
+    for (recipe, text) in model.reported_shell_texts(is_odd) {
         let Some(problem) = text.script.problems.first() else {
             continue;
         };

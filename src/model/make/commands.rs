@@ -101,7 +101,7 @@ impl<'a> Model<'a> {
         let words = &statement.simple()?.words;
         let start = words
             .iter()
-            .position(|word| !WRAPPERS.contains(&&*word.text()) && !word.text().contains('='))?;
+            .position(|word| !WRAPPERS.contains(&word.text()) && !word.text().contains('='))?;
         let word = &words[start];
         let variable = text.sole_reference(word).and_then(|part| match part {
             Part::Placeholder(span) => Some(self.text(*span).trim_matches('@')),
@@ -146,9 +146,7 @@ impl<'a> Model<'a> {
                 Command::Simple(simple) if simple.words.is_empty() => {
                     names.extend(simple.assignments.iter().map(|each| each.name.clone()))
                 }
-                Command::Simple(simple)
-                    if matches!(&*simple.words[0].text(), "read" | "export") =>
-                {
+                Command::Simple(simple) if matches!(simple.words[0].text(), "read" | "export") => {
                     names.extend(
                         simple.arguments().iter().filter_map(|word| {
                             word.text().split('=').next().map(CompactString::from)

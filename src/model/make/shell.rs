@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 use super::Model;
 use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Value, Word};
+use crate::source::Span;
 use crate::syntax::make::{Part, Text};
 use crate::syntax::shell::{self, Fragment, PartKind, Script};
 
@@ -67,8 +68,25 @@ impl<'a> Model<'a> {
         &self,
         is_of_interest: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
+        self.shell_texts_at(move |span| is_of_interest(self.text(span)))
+    }
+
+    /// Like [`Self::shell_texts`], for a rule whose findings lie in the text itself.
+    pub fn reported_shell_texts(
+        &self,
+        is_of_interest: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
+        self.shell_texts_at(move |span| {
+            self.project.is_reported(span.file) && is_of_interest(self.text(span))
+        })
+    }
+
+    fn shell_texts_at(
+        &self,
+        is_wanted: impl Fn(Span) -> bool,
+    ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
         let all = self.recipes.iter().chain(&self.shell_calls);
-        all.filter(move |recipe| is_of_interest(self.text(recipe.text.span())))
+        all.filter(move |recipe| is_wanted(recipe.text.span()))
             .map(|recipe| (recipe, self.shell_text(recipe)))
     }
 

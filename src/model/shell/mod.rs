@@ -22,6 +22,7 @@ pub struct Scripts<'b>(Vec<Script<'b>>);
 
 impl Build<'_> {
     /// Recipes are many and are parsed on demand, so `is_of_interest` picks them by their text.
+    /// Those of files that are not reported are left out.
     pub fn shell(&self, is_of_interest: impl Fn(&str) -> bool) -> Scripts<'_> {
         let blocks = self.autoconf.iter().flat_map(|model| &model.blocks);
         let mut scripts = Vec::from_iter(blocks.map(|block| Script {
@@ -31,7 +32,7 @@ impl Build<'_> {
         }));
         for model in &self.makefiles {
             let mut is_posix = None;
-            let texts = model.shell_texts(&is_of_interest);
+            let texts = model.reported_shell_texts(&is_of_interest);
             scripts.extend(texts.map(|(_, text)| Script {
                 tree: &text.script,
                 dialect: model.dialect,
