@@ -169,7 +169,7 @@ fn make_and_configure_may_pick_the_platform_by_a_value_with_many_alternatives() 
 }
 
 #[test]
-fn a_value_of_too_many_pieces_may_hold_what_excuses_it() {
+fn a_cmake_value_of_too_many_pieces_may_hold_the_users_own() {
     is_quiet(25_000, |count| {
         let folders = numbered(count, |n| format!(" f{n}"));
         let keep = format!("list(APPEND ALL ${{CMAKE_MODULE_PATH}}{folders})\n");
@@ -177,9 +177,11 @@ fn a_value_of_too_many_pieces_may_hold_what_excuses_it() {
         [("CMakeLists.txt", top)]
     });
     is_quiet(25_000, |count| {
-        let words = "$(NAME)".repeat(count);
-        let test = "ifeq ($(ALL),\"a\")\nLDLIBS += -lm\nendif\n";
-        [("Makefile", format!("NAME := a\nALL := \"{words}\"\n{test}"))]
+        let keep = format!("set(ALL \"$ENV{{CFLAGS}}{}\")\n", "${MORE}".repeat(count));
+        [(
+            "CMakeLists.txt",
+            format!("{CMAKE}{keep}set(CMAKE_C_FLAGS \"${{ALL}}\")\n"),
+        )]
     });
 }
 
@@ -208,6 +210,11 @@ fn a_cmake_value_of_too_many_pieces_may_hold_further_arguments_or_nvcc() {
 fn a_make_value_of_too_many_pieces_may_hold_a_quote_a_blank_or_itself() {
     for (value, before, after) in [
         ("\"", "", "all:\n\techo \"a $(ALL)\n"),
+        (
+            "$(QUOTE)",
+            "QUOTE := '\n",
+            "ifeq ($(ALL),'a')\nLDLIBS += -lm\nendif\n",
+        ),
         (" ", "", "ifeq ($(ALL),a )\nLDLIBS += -lm\nendif\n"),
         ("$(ALL)", "EARLY := $(ALL)\n", "all:\n\techo $(EARLY)\n"),
     ] {
