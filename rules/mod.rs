@@ -33,7 +33,7 @@ pub fn find(id: &str) -> Option<&'static Rule> {
 
 /// What nearly every rule imports.
 mod prelude {
-    pub use crate::finding::{Edit, Finding, Fix, Level, Safety};
+    pub use crate::finding::{Edit, Finding, Fix, Level, Safety, Wording};
     pub use crate::findings::Findings;
     pub use crate::model::Build;
     pub use crate::project::Dialect;

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::lists::push_sparingly;
 use crate::model::logic::{BranchKind, Guard};
 use crate::source::{Source, Span};
 
@@ -40,17 +41,20 @@ pub enum Safety {
     Unsafe,
 }
 
+/// Most wording is fixed, and a flood of findings shares it.
+pub type Wording = Cow<'static, str>;
+
 /// Says what breaks, when, and what to write. A rule's findings on one span count once.
 #[derive(Clone, Debug)]
 pub struct Finding {
     pub span: Span,
-    pub message: String,
+    pub message: Wording,
     /// Replaces the rule's level.
     pub level: Option<Level>,
     /// The consequence, shown under the span.
-    pub label: Option<String>,
+    pub label: Option<Wording>,
     /// What to write, where there is no fix to say it.
-    pub help: Option<String>,
+    pub help: Option<Wording>,
     pub related: Vec<(Span, String)>,
     pub fix: Option<Fix>,
 }
@@ -60,7 +64,7 @@ pub struct Finding {
 pub struct Fix {
     pub safety: Safety,
     /// An order in lower case, such as "link `-lm`".
-    pub description: String,
+    pub description: Wording,
     pub edits: Vec<Edit>,
 }
 
@@ -94,7 +98,7 @@ impl Safety {
 }
 
 impl Finding {
-    pub fn new(span: Span, message: impl Into<String>) -> Self {
+    pub fn new(span: Span, message: impl Into<Wording>) -> Self {
         Self {
             span,
             message: message.into(),
@@ -111,18 +115,18 @@ impl Finding {
         self
     }
 
-    pub fn label(mut self, label: impl Into<String>) -> Self {
+    pub fn label(mut self, label: impl Into<Wording>) -> Self {
         self.label = Some(label.into());
         self
     }
 
-    pub fn help(mut self, help: impl Into<String>) -> Self {
+    pub fn help(mut self, help: impl Into<Wording>) -> Self {
         self.help = Some(help.into());
         self
     }
 
     pub fn related(mut self, span: Span, message: impl Into<String>) -> Self {
-        self.related.push((span, message.into()));
+        push_sparingly(&mut self.related, (span, message.into()));
         self
     }
 
@@ -135,15 +139,15 @@ impl Finding {
     }
 
     /// Shows the innermost branches that lead to the finding.
-    pub fn reached_under(mut self, guard: &Guard) -> Self {
+    pub fn reached_under(self, guard: &Guard) -> Self {
         let span = self.span;
         let shown = guard
             .branches()
             .filter(|branch| branch.kind == BranchKind::Enclosing && !branch.span().overlaps(span))
             .take(SHOWN_BRANCHES);
-        self.related
-            .extend(shown.map(|branch| (branch.span(), branch.description())));
-        self
+        shown.fold(self, |finding, branch| {
+            finding.related(branch.span(), branch.description())
+        })
     }
 
     /// Takes a fix, or an `Option` of one.
@@ -153,7 +157,7 @@ impl Finding {
     }
 
     /// Takes the fix if there is one, and else says what to write.
-    pub fn fix_or_help(self, fix: Option<Fix>, help: impl Into<String>) -> Self {
+    pub fn fix_or_help(self, fix: Option<Fix>, help: impl Into<Wording>) -> Self {
         match fix {
             Some(fix) => self.fix(fix),
             None => self.help(help),
@@ -164,7 +168,7 @@ impl Finding {
 impl Fix {
     pub fn new(
         safety: Safety,
-        description: impl Into<String>,
+        description: impl Into<Wording>,
         edits: impl IntoIterator<Item = Edit>,
     ) -> Self {
         Self {

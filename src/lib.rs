@@ -13,6 +13,7 @@ pub mod fuzzing;
 mod git;
 mod github;
 mod introduced;
+mod lists;
 mod lsp;
 mod model;
 mod project;

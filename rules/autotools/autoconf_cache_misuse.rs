@@ -66,11 +66,11 @@ fn uncached_name(build: &Build, model: &Model, call: &Call, earlier: usize) -> O
         .filter(|name| !name.contains("_cv_"))?;
     let word = call
         .word(name_index(call))
-        .filter(|word| word.is_verbatim)?;
-    let fix = Fix::wide(earlier, || renaming(build, model, name, word.span));
+        .filter(|word| word.is_verbatim())?;
+    let fix = Fix::wide(earlier, || renaming(build, model, name, word.span()));
     Some(
         Finding::new(
-            word.span,
+            word.span(),
             format!("`{name}` is never cached, because its name lacks `_cv_`"),
         )
         .label("the test runs every time, and a cache file cannot keep its answer")

@@ -61,8 +61,8 @@ fn fix(model: &Model, switch: &Switch, advertised: &Advertised, is_declared: boo
     {
         let name = call
             .word(0)
-            .filter(|word| word.is_verbatim && call.span.contains(word.span))?;
-        let edit = Edit::replace(name.span, advertised.name.to_string());
+            .filter(|word| word.is_verbatim() && call.span.contains(word.span()))?;
+        let edit = Edit::replace(name.span(), advertised.name.to_string());
         return Some(Fix::new(
             Safety::Unsafe,
             format!("declare the option as `{}`", advertised.name),
@@ -73,7 +73,7 @@ fn fix(model: &Model, switch: &Switch, advertised: &Advertised, is_declared: boo
     let description = format!("write `{spelling}` in the help");
     let is_typed_here = call
         .word(0)
-        .is_some_and(|word| call.span.contains(word.span));
+        .is_some_and(|word| call.span.contains(word.span()));
     is_typed_here.then(|| {
         Fix::new(
             Safety::Safe,

@@ -55,7 +55,7 @@ fn lost_test(build: &Build, model: &Model, simple: &Simple) -> Option<Finding> {
         [_, operator, _, ..] => is_value && is_binary_operator(operator),
         _ => false,
     };
-    let brackets = is_test.then(|| model.quotes_around(first.span, last.span))??;
+    let brackets = is_test.then(|| model.quotes_around(first.span(), last.span()))??;
     let inside = build.text(brackets.part(1..brackets.len() - 1));
     let is_argument = model.is_argument(brackets);
     if simple.words.len() == 1 && (is_argument || !inside.starts_with(' ')) {

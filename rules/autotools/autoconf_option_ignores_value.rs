@@ -27,7 +27,8 @@ fn check(build: &Build, findings: &mut Findings) {
             .filter(|(_, each)| each.call.role == Role::Option);
         let options: Vec<_> = around.map(|(index, _)| index).collect();
         // After the macro, the value is still there until the next option.
-        read_value.extend(reading.last_switch.filter(|_| options.is_empty()));
+        let last = model.switch_before(reading).filter(|_| options.is_empty());
+        read_value.extend(last.map(|switch| switch.invocation));
         read_value.extend(options);
     }
     let switches = model
@@ -101,7 +102,7 @@ fn fix(call: &Call, switch: &Switch, action: &Argument, assignment: &Assignment)
     let value = format!("${}", switch.kind.value_variable());
     let is_own = assignment.name == switch.variable;
     match (
-        part.literal().filter(|_| assignment.value.is_verbatim)?,
+        part.literal().filter(|_| assignment.value.is_verbatim())?,
         is_for_turning_off,
     ) {
         ("yes", false) | ("no", true) => {

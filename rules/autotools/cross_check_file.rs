@@ -46,7 +46,7 @@ fn check(build: &Build, findings: &mut Findings) {
 fn fix(build: &Build, model: &Model, call: &Call) -> Option<Fix> {
     let path = call
         .word(0)
-        .filter(|word| word.is_verbatim && call.span.contains(word.span))?;
+        .filter(|word| word.is_verbatim() && call.span.contains(word.span()))?;
     let is_in_sources = path.parts().first()?.parameter()?.name == "srcdir";
     let uses_answer = model
         .run
@@ -56,7 +56,7 @@ fn fix(build: &Build, model: &Model, call: &Call) -> Option<Fix> {
     if call.name != "AC_CHECK_FILE" || !is_in_sources || uses_answer || call.arguments.len() < 2 {
         return None;
     }
-    let path = build.text(path.span).trim_matches('"');
+    let path = build.text(path.span()).trim_matches('"');
     let edits = [
         Edit::replace(call.name_span, "AS_IF"),
         Edit::replace(call.arguments[0].span, format!("[test -r \"{path}\"]")),

@@ -46,7 +46,8 @@ fn find<'c, 'a>(arguments: &'c [Argument<'a>], words: &[&str]) -> Option<&'c Arg
 }
 
 fn condition(arguments: &[Argument]) -> Option<Finding> {
-    let unsafe_fix = |description: &str, edit| Fix::new(Safety::Unsafe, description, [edit]);
+    let unsafe_fix =
+        |description: &'static str, edit| Fix::new(Safety::Unsafe, description, [edit]);
     terms(arguments).into_iter().find_map(|term| match term {
         Term::Lone(word) | Term::Binary(word, ..)
             if !word.is_quoted() && word.text.starts_with('!') && word.text.len() > 1 =>

@@ -61,7 +61,7 @@ pub fn uses<'m, 'a>(build: &Build, model: &'m Model<'a>) -> Vec<Use<'m, 'a>> {
     for &(name, policy) in REMOVED_COMMANDS {
         let message = format!("CMake 4 has no `{name}` ({policy})");
         scan(name, policy, &|call| {
-            Some(Finding::new(call.command.name_span(), &message))
+            Some(Finding::new(call.command.name_span(), message.clone()))
         });
     }
     scan("exec_program", "CMP0153", &exec_program);

@@ -93,7 +93,7 @@ fn demands(build: &Build, findings: &mut Findings) {
     }
 }
 
-fn demand(probe: &Probe, label: &str) -> Option<Finding> {
+fn demand(probe: &Probe, label: &'static str) -> Option<Finding> {
     let name = probe
         .subjects
         .iter()

@@ -82,10 +82,7 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
         .collect();
     let span = rule.syntax.targets.span();
     let (finding, safety) = if is_folder {
-        let mut commands = model.invocations_of(rule);
-        if !prerequisites.is_empty()
-            || commands.any(|command| CREATORS.contains(&&*command.program))
-        {
+        if !prerequisites.is_empty() || model.runs_any(rule, CREATORS) {
             return None;
         }
         let finding = Finding::new(

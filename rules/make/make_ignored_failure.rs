@@ -34,7 +34,7 @@ fn check(build: &Build, findings: &mut Findings) {
     {
         let stops_at_errors = model.stops_at_errors();
         let mut creates_folders = FxHashMap::default();
-        for (recipe, text) in
+        for (recipe, ref text) in
             model.reported_shell_texts(|text| text.contains("cd ") || text.contains("for "))
         {
             let Some(rule) = model.rule_of(recipe) else {
@@ -187,15 +187,14 @@ impl<'m> Line<'m, '_> {
                 .iter()
                 .any(|folder| word.pattern().starts_with(&*folder.pattern()))
         };
-        let mut commands = model.invocations_of(self.rule);
-        let creates = |command: Invocation| {
-            matches!(
-                &*command.program,
-                "mkdir" | "install" | "tar" | "git" | "unzip" | "cp"
+        let creates = || {
+            model.runs_any(
+                self.rule,
+                &["mkdir", "install", "tar", "git", "unzip", "cp"],
             )
         };
         !folders.is_empty()
-            && !self.creates_folders.get_or_init(|| commands.any(creates))
+            && !self.creates_folders.get_or_init(creates)
             && !self.rule.prerequisites().iter().any(is_inside)
     }
 

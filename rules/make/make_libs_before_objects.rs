@@ -2,12 +2,13 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use crate::lists::compact;
 use crate::model::facts::{Language, is_library_flag};
 use crate::model::logic::{Guard, Platform};
 use crate::model::make::{Invocation, Model, Recipe, ShellText};
 use crate::model::value::Word;
 use crate::rules::prelude::*;
-use crate::syntax::{compact, shell};
+use crate::syntax::shell;
 
 pub static RULE: Rule = Rule {
     id: "make-libs-before-objects",
@@ -55,7 +56,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 && !text.contains("LIBTOOL")
                 && text.contains("-o")
         };
-        for (recipe, text) in model.shell_texts(may_link) {
+        for (recipe, ref text) in model.reported_shell_texts(may_link) {
             for command in model
                 .invocations(text)
                 .iter()
@@ -67,7 +68,7 @@ fn check(build: &Build, findings: &mut Findings) {
                     .map(|word| {
                         Rc::clone(
                             known
-                                .entry(model.text(word.span))
+                                .entry(model.text(word.span()))
                                 .or_insert_with(|| Rc::new(argument(model, text, word))),
                         )
                     })
@@ -169,7 +170,7 @@ fn misplaced(
     if !recipe.guard.can_run_on(&Platform::Linux).is_yes()
         || command
             .variable
-            .is_some_and(|name| model.may_be_nvcc(name, command.word.span))
+            .is_some_and(|name| model.may_be_nvcc(name, command.word.span()))
     {
         return None;
     }
@@ -178,7 +179,7 @@ fn misplaced(
         .collect();
     let texts: Vec<_> = moved
         .iter()
-        .map(|&index| model.text(words[index].span))
+        .map(|&index| model.text(words[index].span()))
         .collect();
     // They go before any later library, so that all keep their order.
     let end = (last_input + 1..words.len())
@@ -196,14 +197,14 @@ fn misplaced(
         let previous = index
             .checked_sub(1)
             .map_or(command.word, |before| &words[before]);
-        Edit::delete(previous.span.after().to(words[index].span))
+        Edit::delete(previous.span().after().to(words[index].span()))
     });
     let edits = removals.chain([Edit::insert_after(
-        place.span,
+        place.span(),
         format!(" {}", texts.join(" ")),
     )]);
     let safety = Safety::safe_if(!moved.iter().any(|&index| arguments[index].has_other_flags));
-    let span = words[index].span;
+    let span = words[index].span();
     let mut finding = Finding::new(
         span,
         format!(

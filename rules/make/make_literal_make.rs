@@ -29,7 +29,7 @@ fn check(build: &Build, findings: &mut Findings) {
             let calls: Vec<_> = commands
                 .iter()
                 .filter(|command| is_sub_make(command))
-                .map(|command| command.word.span)
+                .map(|command| command.word.span())
                 .collect();
             let Some(&first) = calls.first() else {
                 continue;
@@ -68,7 +68,7 @@ fn is_sub_make(command: &Invocation) -> bool {
             .any(|each| each.name == "MAKEFLAGS")
     });
     command.word.text() == "make"
-        && command.word.is_verbatim
+        && command.word.is_verbatim()
         && !resets_flags
         && !command.has_argument(|word| matches!(word, "-v" | "--version" | "--help"))
 }

@@ -126,7 +126,7 @@ fn left_behind<'a>(
             .into_iter()
             .filter_map(|path| file_name(&path));
         Some((
-            source.span,
+            source.span(),
             names.into_iter().find(|name| {
                 !name.is_empty()
                     && !name.starts_with('-')

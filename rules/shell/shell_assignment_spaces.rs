@@ -63,9 +63,9 @@ fn blank_before(build: &Build, simple: &Simple, is_condition: bool) -> Option<Fi
     if !is_variable || !(assigns || operator.text() == "+=") {
         return None;
     }
-    let before = gap_between(build, name.span, operator.span);
+    let before = gap_between(build, name.span(), operator.span());
     let finding = Finding::new(
-        name.span,
+        name.span(),
         format!("`{}` is run as a command here", name.text()),
     )
     .label("with a blank before `=`, the variable is not set");
@@ -75,7 +75,7 @@ fn blank_before(build: &Build, simple: &Simple, is_condition: bool) -> Option<Fi
     let gaps = match (operator.text(), rest) {
         ("+=", _) => None,
         ("=", [value]) => before
-            .zip(gap_between(build, operator.span, value.span))
+            .zip(gap_between(build, operator.span(), value.span()))
             .map(|(a, b)| vec![a, b]),
         (_, []) => before.map(|gap| vec![gap]),
         _ => None,
@@ -99,13 +99,13 @@ fn blank_after(build: &Build, simple: &Simple) -> Option<Finding> {
     if !assignment.value.text().is_empty() || !is_no_command(value, &assignment.name) {
         return None;
     }
-    let gap = gap_between(build, assignment.operator, value.span)?;
+    let gap = gap_between(build, assignment.operator, value.span())?;
     let message = format!(
         "the value of `{}` is run as a command here",
         assignment.name
     );
     Some(
-        Finding::new(assignment.span.to(value.span), message)
+        Finding::new(assignment.span.to(value.span()), message)
             .label("with a blank after `=`, the variable is not set")
             .fix(Fix::new(Safety::Unsafe, JOIN, [Edit::delete(gap)])),
     )

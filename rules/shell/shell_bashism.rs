@@ -94,15 +94,15 @@ fn double_equals(words: &[Word]) -> Option<Finding> {
         return None;
     };
     (operator.text() == "==").then(|| {
-        let edit = Edit::replace(operator.span, "=");
+        let edit = Edit::replace(operator.span(), "=");
         bashism(
-            operator.span,
+            operator.span(),
             "`==` in a test",
             "an error, which counts as false",
         )
         .fix(
             operator
-                .is_verbatim
+                .is_verbatim()
                 .then(|| Fix::new(Safety::Safe, "compare with `=`", [edit])),
         )
     })
@@ -143,9 +143,9 @@ fn append(build: &Build, script: Script, assignment: &Assignment) -> Option<Find
             ..operator
         };
         vec![Edit::replace(quote, format!("=\"{old}"))]
-    } else if value.is_verbatim && !right.contains(['"', '\'', '\\', '`', '~']) {
+    } else if value.is_verbatim() && !right.contains(['"', '\'', '\\', '`', '~']) {
         vec![Edit::replace(
-            operator.to(value.span),
+            operator.to(value.span()),
             format!("=\"{old}{right}\""),
         )]
     } else {
@@ -175,15 +175,15 @@ fn redirection(build: &Build, redirection: &Redirection) -> Option<Finding> {
         "<<<" => return Some(bashism(*span, "`<<<`", "a syntax error").help("pipe from `printf`")),
         _ => return None,
     };
-    let is_written = build.text(*span) == *operator && target.span.file == span.file;
+    let is_written = build.text(*span) == *operator && target.span().file == span.file;
     let is_beside = target
-        .span
+        .span()
         .start
         .checked_sub(span.end)
         .is_some_and(|gap| gap < 4);
     let edits = [
         Edit::replace(*span, plain),
-        Edit::insert_after(target.span, " 2>&1"),
+        Edit::insert_after(target.span(), " 2>&1"),
     ];
     let fix = Fix::new(Safety::Safe, format!("write `{plain}FILE 2>&1`"), edits);
     let finding = bashism(*span, &format!("`{operator}` before a file"), effect);
@@ -192,8 +192,8 @@ fn redirection(build: &Build, redirection: &Redirection) -> Option<Finding> {
 
 fn expansion(part: &Part) -> Option<Finding> {
     let (what, help) = match &part.kind {
-        PartKind::Parameter(parameter) => match parameter.operator {
-            _ if parameter.prefix == Some('!') => ("`${!name}`", "use `eval`"),
+        PartKind::Parameter(parameter) => match parameter.operator() {
+            _ if parameter.prefix() == Some('!') => ("`${!name}`", "use `eval`"),
             "/" => ("`${name/old/new}`", "use `sed`"),
             ":" => ("`${name:offset}`", "use `case`, `cut` or `${name#prefix}`"),
             "^" | "," => ("changing case in `${...}`", "use `tr`"),
@@ -218,7 +218,7 @@ fn command(script: Script, statement: &Statement, simple: &Simple) -> Option<Fin
             .first()
             .filter(|word| matches!(word.text(), "-e" | "-ne" | "-en"))?;
         let finding = bashism(
-            option.span,
+            option.span(),
             &format!("`echo {}`", option.text()),
             "printed as text",
         );
@@ -227,22 +227,22 @@ fn command(script: Script, statement: &Statement, simple: &Simple) -> Option<Fin
             .then(|| finding.help("use `printf`"));
     }
     if name.text().starts_with("((") && name.text().contains(['+', '=', '<', '>']) {
-        let finding = bashism(name.span, "`((...))`", "a command in two subshells");
+        let finding = bashism(name.span(), "`((...))`", "a command in two subshells");
         return Some(finding.help("use `test` or `$((...))`"));
     }
     let (_, help) = COMMANDS.iter().find(|(known, _)| name.text() == *known)?;
     let finding = bashism(
-        name.span,
+        name.span(),
         &format!("`{}`", name.text()),
         "an unknown command",
     );
     Some(match arguments {
         // Only Bash looks in the current folder for a name without a slash.
-        [file] if name.text() == "source" && name.is_verbatim && file.text().contains('/') => {
+        [file] if name.text() == "source" && name.is_verbatim() && file.text().contains('/') => {
             finding.fix(Fix::new(
                 Safety::Safe,
                 "read the file with `.`",
-                [Edit::replace(name.span, ".")],
+                [Edit::replace(name.span(), ".")],
             ))
         }
         _ => finding.help(*help),
@@ -263,11 +263,12 @@ fn braces(word: &Word) -> Option<Finding> {
         (list.contains(',') || is_range).then_some(list)
     })?;
     let finding = bashism(
-        word.span,
+        word.span(),
         "brace expansion",
         "one word, with the braces in it",
     );
-    let is_simple = word.is_verbatim && list.contains(',') && word.text().matches('{').count() == 1;
+    let is_simple =
+        word.is_verbatim() && list.contains(',') && word.text().matches('{').count() == 1;
     let around = word
         .text()
         .split_once(&format!("{{{list}}}"))
@@ -276,7 +277,7 @@ fn braces(word: &Word) -> Option<Finding> {
         Some((before, after)) => {
             let words =
                 Vec::from_iter(list.split(',').map(|item| format!("{before}{item}{after}")));
-            let edit = Edit::replace(word.span, words.join(" "));
+            let edit = Edit::replace(word.span(), words.join(" "));
             finding.fix(Fix::new(Safety::Safe, "write each word out", [edit]))
         }
         None => finding.help("write each word out"),

@@ -38,7 +38,7 @@ fn check(build: &Build, findings: &mut Findings) {
 fn is_comparison(command: &Simple, redirection: &Redirection) -> bool {
     let target = &redirection.target;
     let is_or_equal =
-        target.text().starts_with('=') && target.span.before() == redirection.span.after();
+        target.text().starts_with('=') && target.span().before() == redirection.span.after();
     let operands = command
         .arguments()
         .iter()

@@ -25,10 +25,10 @@ fn check(build: &Build, findings: &mut Findings) {
             [_] | [_, _] => words.iter().find_map(|word| glued_operator(word, words)),
             [left, operator, right] if matches!(operator.text(), "=" | "==" | "!=") => {
                 // A macro may well compare its argument with a fixed word.
-                let is_typed = gap_between(build, left.span, operator.span).is_some()
-                    && gap_between(build, operator.span, right.span).is_some();
+                let is_typed = gap_between(build, left.span(), operator.span()).is_some()
+                    && gap_between(build, operator.span(), right.span()).is_some();
                 let test = Comparison {
-                    span: left.span.to(right.span),
+                    span: left.span().to(right.span()),
                     outcome: if operator.text() == "!=" {
                         "true"
                     } else {
@@ -54,7 +54,7 @@ fn always(span: Span, outcome: &str, reason: &str) -> Finding {
     Finding::new(span, format!("this test is always {outcome}: {reason}"))
 }
 
-fn unsafe_fix(description: impl Into<String>, edit: Edit) -> Fix {
+fn unsafe_fix(description: impl Into<Wording>, edit: Edit) -> Fix {
     Fix::new(Safety::Unsafe, description, [edit])
 }
 
@@ -116,7 +116,7 @@ fn variable_named<'w>(build: &Build, word: &'w Word) -> Option<(&'w Part, usize)
     let [part] = word.parts() else {
         return None;
     };
-    let text = part.literal().filter(|_| word.is_verbatim)?;
+    let text = part.literal().filter(|_| word.is_verbatim())?;
     let is_variable = |name: &str| {
         is_name(name)
             && name.contains('_')
@@ -134,7 +134,7 @@ fn variable_named<'w>(build: &Build, word: &'w Word) -> Option<(&'w Part, usize)
 }
 
 fn emptiness(build: &Build, dollar: &str, operator: &Word, word: &Word) -> Option<Finding> {
-    gap_between(build, operator.span, word.span)?;
+    gap_between(build, operator.span(), word.span())?;
     let outcome = if operator.text() == "-n" {
         "true"
     } else {
@@ -142,7 +142,7 @@ fn emptiness(build: &Build, dollar: &str, operator: &Word, word: &Word) -> Optio
     };
     if let Some((part, prefix)) = prefix_of(word) {
         let finding = always(
-            word.span,
+            word.span(),
             outcome,
             &format!("with the `{prefix}`, the word is never empty"),
         );
@@ -154,9 +154,9 @@ fn emptiness(build: &Build, dollar: &str, operator: &Word, word: &Word) -> Optio
     let (part, 0) = variable_named(build, word)? else {
         return None;
     };
-    let edit = Edit::replace(word.span, format!("\"{dollar}{}\"", part.literal()?));
+    let edit = Edit::replace(word.span(), format!("\"{dollar}{}\"", part.literal()?));
     let finding = always(
-        word.span,
+        word.span(),
         outcome,
         "it tests a variable's name, and not its value",
     );
@@ -188,13 +188,13 @@ impl Comparison {
             "x" | "xyes" | "xno" | "xtrue" | "xfalse" => "x",
             _ => "",
         };
-        let edit = Edit::replace(word.span, format!("\"{prefix}{dollar}{name}\""));
+        let edit = Edit::replace(word.span(), format!("\"{prefix}{dollar}{name}\""));
         let finding = always(self.span, self.outcome, &format!("`{name}` lacks its `$`"));
         Some(finding.fix(unsafe_fix("read the variable", edit)))
     }
 
     fn one_sided_prefix(&self, word: &Word, other: &Word) -> Option<Finding> {
-        let expected = other.literal().filter(|_| other.is_verbatim)?;
+        let expected = other.literal().filter(|_| other.is_verbatim())?;
         let with_text = |text: String| {
             let quote = if other.text().starts_with(['"', '\'']) {
                 &other.text()[..1]
@@ -202,7 +202,7 @@ impl Comparison {
                 ""
             };
             let is_plain = other.parts().len() <= 1;
-            let edit = Edit::replace(other.span, format!("{quote}{text}{quote}"));
+            let edit = Edit::replace(other.span(), format!("{quote}{text}{quote}"));
             is_plain.then(|| unsafe_fix(format!("compare with `{text}`"), edit))
         };
         if let Some((_, prefix)) =
@@ -237,7 +237,7 @@ impl Comparison {
             _ => return None,
         };
         let name = &part.parameter().filter(|each| each.is_plain())?.name;
-        let ([literal], true) = (other.parts(), other.is_verbatim) else {
+        let ([literal], true) = (other.parts(), other.is_verbatim()) else {
             return None;
         };
         let expected = literal.literal()?.strip_prefix(prefix)?;

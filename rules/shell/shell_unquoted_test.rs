@@ -24,7 +24,7 @@ fn check(build: &Build, findings: &mut Findings) {
     scripts.each_command(|_, _, simple| {
         let operands = simple.arguments().iter().filter(|word| word.text() != "]");
         if operands.count() == 3 {
-            whole_tests.insert(simple.arguments()[1].span);
+            whole_tests.insert(simple.arguments()[1].span());
         }
     });
     scripts.each_test(|_, words| {
@@ -33,7 +33,7 @@ fn check(build: &Build, findings: &mut Findings) {
         };
         for word in [left, right] {
             let Some(switch) = empty
-                .get(&word.span)
+                .get(&word.span())
                 .map(|&index| &model.run.switches[index])
             else {
                 continue;
@@ -48,14 +48,14 @@ fn check(build: &Build, findings: &mut Findings) {
                 word.text(),
                 switch.setting("yes")
             );
-            let edit = Edit::replace(word.span, format!("\"{}\"", word.text()));
+            let edit = Edit::replace(word.span(), format!("\"{}\"", word.text()));
             // The error counts as false, so only `=` in a test of its own keeps its result.
-            let keeps_result = operator.text() != "!=" && whole_tests.contains(&operator.span);
+            let keeps_result = operator.text() != "!=" && whole_tests.contains(&operator.span());
             let fix = Fix::new(Safety::safe_if(keeps_result), "quote the variable", [edit]);
             findings.push(
-                Finding::new(word.span, message)
+                Finding::new(word.span(), message)
                     .label("`test` then lacks an operand, prints an error and counts as false")
-                    .fix(word.is_verbatim.then_some(fix)),
+                    .fix(word.is_verbatim().then_some(fix)),
             );
         }
     });

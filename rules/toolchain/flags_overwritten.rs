@@ -75,14 +75,14 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
 
 /// The user's flags come last, so that they win.
 fn keep_in_configure(build: &Build, change: &FlagChange) -> Option<Fix> {
-    let (name, word) = (&change.name, change.written.as_ref()?);
+    let (name, value) = (&change.name, change.written?);
+    let text = build.text(value.span);
     let is_assignment = build
         .text(change.statement)
-        .ends_with(&format!("{name}={}", word.text()));
-    if !is_assignment || !word.is_verbatim || word.parts().is_empty() {
+        .ends_with(&format!("{name}={text}"));
+    if !is_assignment || value.is_empty {
         return None;
     }
-    let text = word.text();
     let inner = match text
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))
@@ -93,6 +93,6 @@ fn keep_in_configure(build: &Build, change: &FlagChange) -> Option<Fix> {
         }
         None => text.trim_matches('\''),
     };
-    let edit = Edit::replace(word.span, format!("\"{} ${name}\"", inner.trim_end()));
+    let edit = Edit::replace(value.span, format!("\"{} ${name}\"", inner.trim_end()));
     Some(Fix::new(Safety::Unsafe, format!("keep `${name}`"), [edit]))
 }

@@ -46,7 +46,7 @@ fn check(build: &Build, findings: &mut Findings) {
         for (recipe, text) in model.reported_shell_texts(names_a_tool) {
             findings.extend(
                 model
-                    .invocations(text)
+                    .invocations(&text)
                     .iter()
                     .filter_map(|command| in_recipe(model, recipe, command, &generators)),
             );
@@ -106,7 +106,7 @@ fn in_recipe<'a>(
     if asks_about_it || (is_compiler && is_for_this_compiler(model, recipe, tool, generators)) {
         return None;
     }
-    let span = command.word.span;
+    let span = command.word.span();
     let has_value = model.is_assigned(variable)
         || if model.is_automake() {
             matches!(variable, "STRIP" | "CC") || model.is_referenced(variable)

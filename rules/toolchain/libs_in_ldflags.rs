@@ -98,14 +98,13 @@ fn package_libraries(change: &FlagChange) -> Option<Finding> {
 
 fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<Fix> {
     let (statement, source) = (change.statement, build.source(change.statement));
-    let word = change
+    let value = change
         .written
-        .as_ref()
-        .filter(|word| word.is_verbatim && word.text().starts_with('"'))?;
+        .filter(|value| build.text(value.span).starts_with('"'))?;
     let spans = links.iter().map(|link| {
         link.word
             .written_span()
-            .filter(|&span| word.span.contains(span))
+            .filter(|&span| value.span.contains(span))
     });
     let mut spans = spans.collect::<Option<Vec<_>>>()?;
     spans.sort_unstable();
@@ -126,11 +125,9 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
             edits,
         ))
     };
-    let keeps_own = word
-        .parts()
-        .iter()
-        .any(|part| part.parameter().is_some_and(|each| each.name == "LDFLAGS"));
-    if keeps_own && change.added.words(&change.guard, Separators::Blanks).len() == spans.len() {
+    if value.reads_itself
+        && change.added.words(&change.guard, Separators::Blanks).len() == spans.len()
+    {
         return fix(vec![Edit::replace(
             statement,
             text.replace("LDFLAGS", "LIBS"),
@@ -140,8 +137,8 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
         return None;
     }
     let libraries = Vec::from_iter(spans.iter().map(|&span| source.slice(span)));
-    let others = word
-        .text()
+    let others = build
+        .text(value.span)
         .trim_matches('"')
         .split(' ')
         .filter(|each| !libraries.contains(each));
@@ -153,5 +150,5 @@ fn move_to_libs(build: &Build, change: &FlagChange, links: &[&Link]) -> Option<F
         "\"{others}\"\n{indentation}LIBS=\"{} $LIBS\"",
         libraries.join(" ")
     );
-    fix(vec![Edit::replace(word.span, both)])
+    fix(vec![Edit::replace(value.span, both)])
 }

@@ -94,7 +94,7 @@ fn start_and_span(word: &Word) -> (Span, Span) {
         .parts()
         .first()
         .filter(|part| part.quoting != Quoting::Bare);
-    (first.map_or(word.span, |part| part.span), word.span)
+    (first.map_or(word.span(), |part| part.span), word.span())
 }
 
 /// The paths that a command changes, and the others that lie in the same tree.
@@ -172,7 +172,7 @@ fn tests_staging<'a>(model: &Model<'a>, text: &ShellText<'a>) -> bool {
         .filter(|command| matches!(&*command.program, "test" | "["));
     tests.any(|test| {
         test.arguments.iter().any(|word| {
-            model.text(word.span).contains("DESTDIR")
+            model.text(word.span()).contains("DESTDIR")
                 && word
                     .parts()
                     .iter()

@@ -29,6 +29,8 @@ pub struct Collected {
     pub bugs: Vec<String>,
     /// For the files with too many findings, whose dialect may not be known until all are read.
     floods: Vec<Problem>,
+    /// What each run of a rule found. They join `found` once no build takes up memory.
+    batches: Vec<(Cow<'static, str>, Level, Vec<Finding>)>,
 }
 
 pub struct Parsed {
@@ -75,7 +77,16 @@ pub fn collect(workspace: &Workspace, project: &Project, rules: &[&'static Rule]
             collector.parsed(file, dialect, &[problem]);
         }
     }
-    std::mem::take(&mut collector.lock())
+    let mut collected = std::mem::take(&mut *collector.lock());
+    for (rule, level, findings) in collected.batches.drain(..) {
+        let found = findings.into_iter().map(|finding| Found {
+            rule: rule.clone(),
+            level,
+            finding,
+        });
+        collected.found.extend(found);
+    }
+    collected
 }
 
 impl Collector<'_> {
@@ -106,13 +117,9 @@ impl Collector<'_> {
         let (mut findings, floods) = findings.finish();
         findings.retain(|finding| self.project.is_reported(finding.span.file));
         if !findings.is_empty() {
-            self.lock().floods.extend(floods);
-            let found = findings.into_iter().map(|finding| Found {
-                rule: rule.clone(),
-                level,
-                finding,
-            });
-            self.lock().found.extend(found);
+            let mut collected = self.lock();
+            collected.floods.extend(floods);
+            collected.batches.push((rule, level, findings));
         }
     }
 }

@@ -74,10 +74,10 @@ impl Resolver<'_> {
                 .level(&rule)
                 .or(finding.level)
                 .unwrap_or(level),
-            message: finding.message,
+            message: finding.message.into_owned(),
             place: place(finding.span)?,
-            label: finding.label,
-            help: finding.help,
+            label: finding.label.map(String::from),
+            help: finding.help.map(String::from),
             related,
             fix: finding.fix.and_then(|fix| self.repair(fix)),
             rule,
@@ -104,7 +104,7 @@ impl Resolver<'_> {
         }
         Some(Repair {
             safety: fix.safety,
-            description: fix.description,
+            description: fix.description.into_owned(),
             edits: fix
                 .edits
                 .iter()

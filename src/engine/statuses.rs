@@ -88,7 +88,8 @@ fn status_of(
         return skip(problem.span, &problem.message);
     }
     let errors = of_kind(ProblemKind::Rejected).take(SYNTAX_ERRORS_SHOWN);
-    found.extend(errors.map(|e| Found::new(&SYNTAX_ERROR, Finding::new(e.span, &e.message))));
+    found
+        .extend(errors.map(|e| Found::new(&SYNTAX_ERROR, Finding::new(e.span, e.message.clone()))));
     match problems.first() {
         Some(problem) if source.holds(problem.span) => {
             let line = source.position(problem.span.start as usize).line;

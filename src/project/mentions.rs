@@ -12,6 +12,8 @@ use crate::text::is_name_byte;
 
 /// A larger script or manual is data.
 const TEXT_LIMIT: usize = 300_000;
+/// The words of more bytes than this take too much memory to be counted ahead of need.
+const PREPARED_LIMIT: usize = 2 << 20;
 /// Files that may drive a build from wherever they are.
 const SCRIPTS: &[&str] = &["sh", "bash", "yml", "yaml", "spec"];
 /// Files that may drive or describe a build if they lie near the root or beside a makefile.
@@ -102,20 +104,18 @@ impl Project {
 
     /// Works out ahead of need what most builds ask, on a core that would else be idle.
     pub fn prepare_mentions(&self) {
-        self.words();
+        let size: usize = self.build_texts().map(|(_, text)| text.len()).sum();
+        if size <= PREPARED_LIMIT {
+            self.words();
+        }
         self.is_named_outside_builds("");
         drop(self.files_starting(""));
     }
 
     fn words(&self) -> &Words {
         self.mentions.in_builds.get_or_init(|| {
-            let is_build_file = |entry: &Entry| {
-                let dialects = [Dialect::Make, Dialect::Automake, Dialect::Autoconf];
-                entry.dialect.is_some_and(|it| dialects.contains(&it))
-                    && !self.is_made_by_automake(&entry.path)
-            };
             let mut words = Words::default();
-            for (entry, text) in self.texts(is_build_file) {
+            for (entry, text) in self.build_texts() {
                 let is_make = entry.dialect != Some(Dialect::Autoconf);
                 for line in text.lines() {
                     // The model follows m4 as it computes names, but not the shell.
@@ -123,6 +123,14 @@ impl Project {
                 }
             }
             words
+        })
+    }
+
+    fn build_texts(&self) -> impl Iterator<Item = (&Entry, &str)> {
+        self.texts(|entry| {
+            let dialects = [Dialect::Make, Dialect::Automake, Dialect::Autoconf];
+            entry.dialect.is_some_and(|it| dialects.contains(&it))
+                && !self.is_made_by_automake(&entry.path)
         })
     }
 

@@ -121,7 +121,7 @@ impl CustomRule {
             });
         let span = matched.span().or(name.span())?;
         Some(
-            Finding::new(span, &self.message)
+            Finding::new(span, self.message.clone())
                 .reached_under(&name.guard)
                 .fix(fix),
         )

@@ -58,14 +58,3 @@ impl Problem {
         }
     }
 }
-
-/// The same items without spare room. Trees are made of short lists, whose spare room would be
-/// half of their memory, and `shrink_to_fit` leaves most of it with the allocator's block.
-pub fn compact<T>(mut items: Vec<T>) -> Box<[T]> {
-    if items.len() == items.capacity() || items.len() > 1000 {
-        return items.into();
-    }
-    let mut exact = Vec::with_capacity(items.len());
-    exact.append(&mut items);
-    exact.into()
-}

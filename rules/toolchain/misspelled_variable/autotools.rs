@@ -52,7 +52,7 @@ fn report(loose: &Loose) -> Vec<Finding> {
     };
     let finding = |&place: &Span| {
         let fix = Fix::write(Safety::Unsafe, place, meant.to_owned());
-        Finding::new(place, &message).label(label).fix(fix)
+        Finding::new(place, message.clone()).label(label).fix(fix)
     };
     loose.places.iter().map(finding).collect()
 }

@@ -31,8 +31,8 @@ fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Findings) {
                     wide.text(),
                     pattern.text()
                 );
-                let finding = Finding::new(pattern.span, message).label("this never matches");
-                findings.push(finding.related(wide.span, "decided here"));
+                let finding = Finding::new(pattern.span(), message).label("this never matches");
+                findings.push(finding.related(wide.span(), "decided here"));
             }
         }
         earlier.extend(patterns.map(|pattern| (pattern, arm)));
@@ -42,7 +42,7 @@ fn covered_patterns(build: &Build, arms: &[Arm], findings: &mut Findings) {
 /// Whether the pattern was typed in place, with no wildcard but `*`.
 fn is_plain(pattern: &Word) -> bool {
     let mut parts = pattern.parts().iter();
-    pattern.is_verbatim
+    pattern.is_verbatim()
         && !pattern.text().contains(['?', '['])
         && parts.all(|part| part.literal().is_some() && part.quoting == Quoting::Bare)
 }
@@ -75,6 +75,6 @@ fn words_of(statement: &Statement) -> Option<Vec<&str>> {
     let is_test = matches!(words.first()?.text(), "test" | "[");
     let is_known = words
         .iter()
-        .all(|word| word.is_verbatim && !word.has_hole());
+        .all(|word| word.is_verbatim() && !word.has_hole());
     (is_test && is_known).then(|| words.iter().map(|word| word.text()).collect())
 }

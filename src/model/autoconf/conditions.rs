@@ -85,7 +85,7 @@ impl Evaluator<'_> {
         }
         condition.unwrap_or_else(|| {
             let texts: Vec<_> = words.iter().map(|word| word.text()).collect();
-            Condition::opaque(&texts.join(" "), first.span)
+            Condition::opaque(&texts.join(" "), first.span())
         })
     }
 
@@ -95,13 +95,13 @@ impl Evaluator<'_> {
             && let Some(parameter) = part.parameter().filter(|each| each.is_plain())
             && let Some(switch) = self.switch_that_empties(&parameter.name, part.span)
         {
-            self.run.empty_operands.push((word.span, switch));
+            self.run.empty_operands.push((word.span(), switch));
         }
     }
 
     fn is_empty(&mut self, word: &Word) -> Condition {
         let value = self.value(word.parts());
-        self.ask(&value, Question::Equals(""), word.span)
+        self.ask(&value, Question::Equals(""), word.span())
     }
 
     pub fn is_set(&mut self, value: &Value, span: Span) -> Condition {
@@ -110,7 +110,7 @@ impl Evaluator<'_> {
 
     /// A variable that is run as a command, holding `true`, `:` or `false`.
     pub fn succeeds(&mut self, value: &Value, word: &Word) -> Condition {
-        !self.ask(value, Question::Equals("false"), word.span)
+        !self.ask(value, Question::Equals("false"), word.span())
     }
 
     fn are_equal(&mut self, left: &Word, right: &Word) -> Option<Condition> {
@@ -125,7 +125,7 @@ impl Evaluator<'_> {
             }
         };
         let value = self.value(word.parts());
-        Some(self.ask(&value, Question::Equals(&text), word.span))
+        Some(self.ask(&value, Question::Equals(&text), word.span()))
     }
 
     fn compare_numbers(&mut self, left: &Word, operator: &str, right: &Word) -> Option<Condition> {
@@ -159,10 +159,10 @@ impl Evaluator<'_> {
     pub fn matches(&mut self, value: &Value, pattern: &Word) -> Condition {
         match pattern.literal() {
             Some(text) if !text.contains(['*', '?', '[']) => {
-                self.ask(value, Question::Equals(&text), pattern.span)
+                self.ask(value, Question::Equals(&text), pattern.span())
             }
-            Some(text) => self.ask(value, Question::Matches(&text), pattern.span),
-            None => Condition::opaque(pattern.text(), pattern.span),
+            Some(text) => self.ask(value, Question::Matches(&text), pattern.span()),
+            None => Condition::opaque(pattern.text(), pattern.span()),
         }
     }
 

@@ -10,6 +10,7 @@ use super::flags::Flags;
 use super::macros::Role;
 use super::variables::Place;
 use super::{Enclosure, Reading, Run};
+use crate::lists::push_sparingly;
 use crate::model::facts::{self, Facts, Language};
 use crate::model::logic::{Atom, BranchKind, Condition, Guard, InputKind, Test};
 use crate::model::shell::test::Expression;
@@ -199,7 +200,7 @@ impl<'a> Evaluator<'a> {
                 self.perhaps("loop", span, |this| this.list(body));
             }
             Command::Function { name, body, .. } => {
-                self.perhaps("function", name.span, |this| {
+                self.perhaps("function", name.span(), |this| {
                     this.list(std::slice::from_ref(body))
                 });
             }
@@ -259,7 +260,7 @@ impl<'a> Evaluator<'a> {
                 .rev()
                 .map(|each| self.matches(&value, each));
             let condition = Condition::any(matches.collect::<Vec<_>>());
-            let place = crate::syntax::fragment::join(first.span, last.span);
+            let place = crate::syntax::fragment::join(first.span(), last.span());
             let (taken, other) = rest.split_on_setting(condition, place, self.setting.take());
             let has_failed = self.under(&taken, |this| this.list(&arm.body));
             ends.push((taken, has_failed));
@@ -300,7 +301,7 @@ impl<'a> Evaluator<'a> {
 
     /// The body runs once, with each of the words as an alternative of the variable.
     fn for_loop(&mut self, variable: &Word, words: &[Word], body: &[Statement]) {
-        let span = variable.span;
+        let span = variable.span();
         let place = Place {
             name: variable.text(),
             name_span: span,
@@ -368,7 +369,7 @@ impl<'a> Evaluator<'a> {
                     .for_each(|word| self.declare(&text, word, span));
             }
             _ if arguments.is_empty() && looks_like_macro(&text) => {
-                let mut call = Call::new(&text, name.span, name.span, Role::Unknown);
+                let mut call = Call::new(&text, name.span(), name.span(), Role::Unknown);
                 call.is_optional = self.invocation.is_some_and(|index| {
                     let around = &self.run.invocations[index].call;
                     around.is_optional || around.role == Role::Undecided
@@ -377,7 +378,7 @@ impl<'a> Evaluator<'a> {
             }
             _ => {}
         }
-        self.add_command(text, name.span);
+        self.add_command(text, name.span());
         None
     }
 
@@ -401,7 +402,7 @@ impl<'a> Evaluator<'a> {
                     .simple()
                     .and_then(|simple| simple.name().zip(simple.words.first()));
                 if let Some((name, word)) = name {
-                    self.add_command(name, word.span);
+                    self.add_command(name, word.span());
                 }
             };
             list.iter().for_each(|statement| statement.walk(&mut visit));
@@ -413,17 +414,17 @@ impl<'a> Evaluator<'a> {
             if let Some(parameter) = part.parameter() {
                 let variable = self.run.variables.get(&parameter.name);
                 let readings = self.run.reads.entry(parameter.name.clone());
-                // Most variables are read once, and a list would start with room for four.
-                let readings = readings.or_insert_with(|| Vec::with_capacity(1));
-                readings.push(Reading {
-                    span: part.span,
-                    invocation: self.invocation,
-                    guard: self.guard.clone(),
-                    invocations_before: self.run.invocations.len(),
-                    is_early: variable.is_none_or(|each| each.assigned_at.is_none()),
-                    last_switch: self.run.switches.last().map(|switch| switch.invocation),
-                });
-                if parameter.operator.ends_with('=') {
+                push_sparingly(
+                    readings.or_default(),
+                    Reading {
+                        span: part.span,
+                        invocation: self.invocation,
+                        guard: self.guard.clone(),
+                        invocations_before: self.run.invocations.len(),
+                        is_early: variable.is_none_or(|each| each.assigned_at.is_none()),
+                    },
+                );
+                if parameter.operator().ends_with('=') {
                     self.default_assignment(parameter, part.span);
                 }
             }

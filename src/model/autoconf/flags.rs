@@ -13,7 +13,7 @@ use crate::model::logic::Guard;
 use crate::model::value::{Separators, Value};
 use crate::project::Dialect;
 use crate::source::Span;
-use crate::syntax::shell::{PartKind, Word};
+use crate::syntax::shell::{Part, PartKind, Word};
 
 /// A restored copy is followed back through this many changes.
 const UNDO_LIMIT: usize = 1000;
@@ -25,8 +25,8 @@ const EXPORT_BUDGET: u32 = 50_000;
 pub struct FlagChange {
     pub name: CompactString,
     pub statement: Span,
-    /// The right side, unless a macro has made the change.
-    pub written: Option<Box<Word>>,
+    /// The right side, if it stands in the file as the shell gets it.
+    pub written: Option<WrittenValue>,
     /// The right side, without the variable's own value or a saved copy of it.
     pub added: Value,
     pub guard: Guard,
@@ -38,6 +38,15 @@ pub struct FlagChange {
     pub is_for_probe: bool,
     /// How many invocations came before it.
     pub position: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct WrittenValue {
+    pub span: Span,
+    /// Whether it is nothing, or only quotes.
+    pub is_empty: bool,
+    /// Whether one of its parts is the variable that it is given to.
+    pub reads_itself: bool,
 }
 
 #[derive(Default)]
@@ -140,7 +149,12 @@ impl Evaluator<'_> {
             !keeps && copy.is_none() && self.can_afford(&old) && old.carries(place.name);
         self.add_change(place, added);
         if let Some(change) = self.run.flag_changes.last_mut() {
-            change.written = Some(Box::new(word.clone()));
+            let mut parameters = word.parts().iter().filter_map(Part::parameter);
+            change.written = word.is_verbatim().then(|| WrittenValue {
+                span: word.span(),
+                is_empty: word.parts().is_empty(),
+                reads_itself: parameters.any(|each| each.name == place.name),
+            });
             change.drops_user_value = drops_user_value;
         }
         let copy = copy.filter(|copy| {

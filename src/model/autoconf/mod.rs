@@ -125,8 +125,6 @@ pub struct Reading {
     /// Whether no branch has assigned the variable yet.
     pub is_early: bool,
     pub invocation: Option<usize>,
-    /// The invocation of the last switch before it, whose value `enableval` or `withval` may still hold.
-    pub last_switch: Option<usize>,
 }
 
 pub struct Output {
@@ -164,6 +162,12 @@ impl Model<'_> {
 
     pub fn readings(&self, name: &str) -> std::slice::Iter<'_, Reading> {
         self.run.reads.get(name).map_or([].iter(), |all| all.iter())
+    }
+
+    /// The last switch that has started by the reading, whose value `enableval` or `withval` may hold.
+    pub fn switch_before(&self, reading: &Reading) -> Option<&Switch> {
+        let switches = &self.run.switches;
+        switches[..switches.partition_point(|it| it.invocation < reading.invocations_before)].last()
     }
 
     /// The `AC_ARG_ENABLE` or `AC_ARG_WITH` of a switch.

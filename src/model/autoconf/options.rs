@@ -5,6 +5,7 @@ use compact_str::{CompactString, format_compact};
 use super::call::Call;
 use super::evaluate::Evaluator;
 use super::macros::Slot;
+use crate::lists::compact;
 use crate::model::facts::{Assignment, UserOption};
 use crate::model::logic::{Condition, Guard, InputKind, Test, Truth};
 use crate::model::value::{Value, Word};
@@ -84,7 +85,7 @@ impl Evaluator<'_> {
             self.actions(call, Condition::opaque("option", call.span), |_| {});
             return;
         };
-        let (variable, span) = (kind.variable(name), word.span);
+        let (variable, span) = (kind.variable(name), word.span());
         let by_default = InputKind::Option {
             by_default: Truth::No,
         };
@@ -139,8 +140,8 @@ impl Evaluator<'_> {
             statement: call.span,
             dialect: Dialect::Autoconf,
             help: help.and_then(|help| help.single(&self.guard)).map(Box::new),
-            defaults,
-            opt_in,
+            defaults: compact(defaults),
+            opt_in: opt_in.into(),
             guard: self.guard.clone(),
         });
         self.rejoin(

@@ -75,7 +75,7 @@ impl Evaluator<'_> {
             PartKind::Literal(text) if part.is_verbatim => Value::written(text, span),
             PartKind::Literal(text) => Value::computed(text, span),
             PartKind::Parameter(parameter)
-                if parameter.prefix.is_none() && !parameter.name.contains(HOLE) =>
+                if parameter.prefix().is_none() && !parameter.name.contains(HOLE) =>
             {
                 self.parameter_value(parameter, span)
             }
@@ -91,14 +91,14 @@ impl Evaluator<'_> {
 
     fn parameter_value(&mut self, parameter: &Parameter, span: Span) -> Value {
         let value = self.read(&parameter.name, span);
-        let operator = parameter.operator.trim_start_matches(':');
+        let operator = parameter.operator().trim_start_matches(':');
         match operator {
-            _ if parameter.operator.is_empty() => value,
+            _ if parameter.operator().is_empty() => value,
             "=" | "?" => value,
             "-" | "+" => {
                 let is_set = self.is_set(&value, span);
                 let guard = self.guard.split(is_set, span).0;
-                let argument = self.value(&parameter.argument);
+                let argument = self.value(parameter.argument());
                 match operator {
                     "-" => Value::choice(&guard, value, argument),
                     _ => Value::choice(&guard, argument, Value::default()),
@@ -203,7 +203,7 @@ impl Evaluator<'_> {
         let old = self.read(&parameter.name, span);
         let is_set = self.is_set(&old, span);
         let guard = self.guard.split(is_set, span).1;
-        let value = self.value(&parameter.argument);
+        let value = self.value(parameter.argument());
         self.set_under(&guard, &parameter.name, value.clone(), span);
         self.variable(&parameter.name, span).has_unknown_text = true;
         let place = Place {
@@ -235,8 +235,8 @@ impl Evaluator<'_> {
         };
         match command {
             _ if !shell::is_name(name) => {}
-            "unset" => self.set(name, Value::default(), word.span),
-            "read" => self.set_unknown(name, word.span),
+            "unset" => self.set(name, Value::default(), word.span()),
+            "read" => self.set_unknown(name, word.span()),
             _ if has_value => match word.value_of(name) {
                 Some(value) => {
                     let place = Place {
@@ -246,7 +246,7 @@ impl Evaluator<'_> {
                     };
                     self.assign(place, &value, false);
                 }
-                None => self.set_unknown(name, word.span),
+                None => self.set_unknown(name, word.span()),
             },
             _ => {}
         }

@@ -86,9 +86,9 @@ pub struct UserOption {
     pub help: Option<Box<Word>>,
     /// What it holds when the user says nothing: one word for each alternative, with its guard and
     /// the place where it was typed. Empty when no default is written.
-    pub defaults: Vec<Word>,
+    pub defaults: Box<[Word]>,
     /// How a user turns it on, such as `-DUSE_GUI=ON`, `--enable-gui` or `USE_GUI=1`.
-    pub opt_in: String,
+    pub opt_in: CompactString,
     pub guard: Guard,
 }
 
@@ -101,7 +101,7 @@ pub struct Probe {
     pub statement: Span,
     pub dialect: Dialect,
     /// The libraries, headers, functions, packages or flags that it looks for.
-    pub subjects: Vec<Word>,
+    pub subjects: Box<[Word]>,
     /// The text of a test program, as the compiler gets it, with the `main` that the tool adds.
     pub program: Option<Box<Word>>,
     pub language: Option<Language>,

@@ -79,7 +79,7 @@ impl autoconf::Model<'_> {
                 _ => continue,
             };
             if let Some(first) = call.arguments.first().and_then(|it| it.word()) {
-                add(first.text(), first.span, need, &invocation.guard);
+                add(first.text(), first.span(), need, &invocation.guard);
             }
         }
         named

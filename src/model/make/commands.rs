@@ -84,13 +84,13 @@ impl<'a> Model<'a> {
         invocations
     }
 
-    /// Those of all the lines of a rule's recipe.
-    pub fn invocations_of<'m>(
-        &'m self,
-        rule: &'m Rule<'a>,
-    ) -> impl Iterator<Item = Invocation<'m>> {
-        let lines = self.recipe_of(rule);
-        lines.flat_map(|recipe| self.invocations(self.shell_text(recipe)))
+    /// Whether some line of the rule's recipe runs one of the programs.
+    pub fn runs_any(&self, rule: &Rule<'a>, programs: &[&str]) -> bool {
+        self.recipe_of(rule).any(|recipe| {
+            let text = self.passing_shell_text(recipe);
+            let commands = self.invocations(&text);
+            commands.iter().any(|it| programs.contains(&&*it.program))
+        })
     }
 
     pub fn invocation<'t>(
@@ -174,7 +174,7 @@ impl<'a> Model<'a> {
             _ if compiler_variable(variable).is_some() => CompactString::default(),
             _ => {
                 let guard = Guard::default();
-                let value = self.variables.get(variable, word.span, &guard);
+                let value = self.variables.get(variable, word.span(), &guard);
                 let first = value
                     .find_piece(&mut |_| true)
                     .filter(|_| self.is_assigned(variable));

@@ -1,5 +1,6 @@
 //! States what a makefile does in the terms that all dialects share.
 
+use compact_str::format_compact;
 use rustc_hash::FxHashSet;
 
 use super::{Assignment, Model, command_lines};
@@ -81,8 +82,8 @@ fn option(model: &Model, assignment: &Assignment, value: &Value) -> Option<UserO
         statement: syntax.span,
         dialect: model.dialect,
         help: None,
-        defaults: model.variables.words(value, &guard),
-        opt_in: format!("{}={on}", assignment.name),
+        defaults: model.variables.words(value, &guard).into(),
+        opt_in: format_compact!("{}={on}", assignment.name),
         guard,
     })
 }

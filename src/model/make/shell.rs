@@ -1,13 +1,16 @@
 //! Recipes and `$(shell ...)` commands, as the shell receives them.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 
 use super::Model;
 use crate::model::logic::{Guard, Truth};
 use crate::model::value::{PieceKind, Value, Word};
-use crate::source::Span;
 use crate::syntax::make::{Part, Text};
 use crate::syntax::shell::{self, Fragment, PartKind, Script};
+
+/// A tree takes many times the room of its line, so more lines than this are parsed for each rule.
+const KEPT_RECIPE_LIMIT: usize = 10_000;
 
 /// The text of one run of the shell: a recipe's line, or the command of a `$(shell ...)`.
 pub struct Recipe<'a> {
@@ -20,6 +23,7 @@ pub struct Recipe<'a> {
 }
 
 /// Each of make's references is a hole in the script, so every literal in it was typed in place.
+#[derive(Clone)]
 pub struct ShellText<'a> {
     /// Its problems are no faults of the makefile, since a hole may hide any syntax.
     pub script: Script,
@@ -63,37 +67,52 @@ impl<'a> ShellText<'a> {
 
 impl<'a> Model<'a> {
     /// The recipe lines and `$(shell ...)` commands whose written text passes `is_of_interest`.
-    /// Only those are parsed, each once.
+    /// Only those are parsed.
     pub fn shell_texts(
         &self,
         is_of_interest: impl Fn(&str) -> bool,
     ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
-        self.shell_texts_at(move |span| is_of_interest(self.text(span)))
+        self.recipes_with(is_of_interest)
+            .map(|recipe| (recipe, self.shell_text(recipe)))
     }
 
     /// Like [`Self::shell_texts`], for a rule whose findings lie in the text itself.
     pub fn reported_shell_texts(
         &self,
         is_of_interest: impl Fn(&str) -> bool,
-    ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
-        self.shell_texts_at(move |span| {
-            self.project.is_reported(span.file) && is_of_interest(self.text(span))
-        })
+    ) -> impl Iterator<Item = (&Recipe<'a>, Cow<'_, ShellText<'a>>)> {
+        self.reported_recipes_with(is_of_interest)
+            .map(|recipe| (recipe, self.passing_shell_text(recipe)))
     }
 
-    fn shell_texts_at(
+    pub fn reported_recipes_with(
         &self,
-        is_wanted: impl Fn(Span) -> bool,
-    ) -> impl Iterator<Item = (&Recipe<'a>, &ShellText<'a>)> {
+        is_of_interest: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &Recipe<'a>> {
+        self.recipes_with(is_of_interest)
+            .filter(|recipe| self.project.is_reported(recipe.text.span().file))
+    }
+
+    fn recipes_with(
+        &self,
+        is_of_interest: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = &Recipe<'a>> {
         let all = self.recipes.iter().chain(&self.shell_calls);
-        all.filter(move |recipe| is_wanted(recipe.text.span()))
-            .map(|recipe| (recipe, self.shell_text(recipe)))
+        all.filter(move |recipe| is_of_interest(self.text(recipe.text.span())))
     }
 
     pub fn shell_text<'m>(&self, recipe: &'m Recipe<'a>) -> &'m ShellText<'a> {
         recipe
             .parsed
             .get_or_init(|| Box::new(self.parse_shell(recipe)))
+    }
+
+    /// Like [`Self::shell_text`], but a very large makefile does not keep it.
+    pub(super) fn passing_shell_text<'m>(&self, recipe: &'m Recipe<'a>) -> Cow<'m, ShellText<'a>> {
+        match self.recipes.len() <= KEPT_RECIPE_LIMIT || recipe.parsed.get().is_some() {
+            true => Cow::Borrowed(self.shell_text(recipe)),
+            false => Cow::Owned(self.parse_shell(recipe)),
+        }
     }
 
     fn parse_shell(&self, recipe: &Recipe<'a>) -> ShellText<'a> {

@@ -214,7 +214,7 @@ fn settings_are_options_and_results_are_not() {
             .facts
             .options
             .iter()
-            .map(|option| option.opt_in.clone())
+            .map(|option| option.opt_in.to_string())
             .collect()
     });
     assert_eq!(options, ["A=ON", "B=yes"]);

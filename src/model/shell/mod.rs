@@ -32,9 +32,9 @@ impl Build<'_> {
         }));
         for model in &self.makefiles {
             let mut is_posix = None;
-            let texts = model.reported_shell_texts(&is_of_interest);
-            scripts.extend(texts.map(|(_, text)| Script {
-                tree: &text.script,
+            let recipes = model.reported_recipes_with(&is_of_interest);
+            scripts.extend(recipes.map(|recipe| Script {
+                tree: &model.shell_text(recipe).script,
                 dialect: model.dialect,
                 is_posix: *is_posix.get_or_insert_with(|| model.has_bash().is_no()),
             }));

@@ -1,6 +1,8 @@
 //! A recipe in the terms that every dialect shares: variants are options, dependencies are packages
 //! that the build looks for, and calls are commands.
 
+use compact_str::format_compact;
+
 use super::spec;
 use crate::model::facts::{Command, Facts, OnFailure, Probe, ProbeKind, UserOption};
 use crate::model::logic::{Condition, Guard};
@@ -87,10 +89,10 @@ fn add_call(call: &Node, name: &Node, guard: &Guard, facts: &mut Facts) {
                     .and_then(Node::literal)
                     .map(word)
                     .map(Box::new),
-                defaults: Vec::from_iter(default.map(word)),
+                defaults: Box::from_iter(default.map(word)),
                 opt_in: match default {
-                    Some(("True" | "False", _)) => format!("+{variant}"),
-                    _ => format!("{variant}=VALUE"),
+                    Some(("True" | "False", _)) => format_compact!("+{variant}"),
+                    _ => format_compact!("{variant}=VALUE"),
                 },
                 guard: guard.clone(),
             });
@@ -103,7 +105,7 @@ fn add_call(call: &Node, name: &Node, guard: &Guard, facts: &mut Facts) {
                 command: name.text.into(),
                 statement: call.span,
                 dialect: Dialect::Spack,
-                subjects: Vec::from_iter((!package.is_empty()).then(|| word(subject))),
+                subjects: Box::from_iter((!package.is_empty()).then(|| word(subject))),
                 program: None,
                 language: None,
                 result: None,

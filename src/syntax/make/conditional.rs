@@ -6,7 +6,8 @@ use super::reader::{InRule, Reader};
 use super::scan;
 use super::text::Place;
 use super::{Branch, Conditional, Flavor, SlipKind, Statement, Test};
-use crate::syntax::{NESTING_LIMIT, Problem, compact};
+use crate::lists::compact;
+use crate::syntax::{NESTING_LIMIT, Problem};
 use crate::text::is_name_byte;
 
 /// A conditional whose `endif` is still to come.

@@ -1,7 +1,7 @@
 //! The tree of a Python file.
 
+use crate::lists::compact;
 use crate::source::{Source, Span};
-use crate::syntax::compact;
 
 /// Each kind lists its children.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,7 +4,8 @@
 use super::grammar::Arrangement;
 use super::lexer::Token;
 use super::tree::{List, Statement};
-use crate::syntax::{Problem, compact};
+use crate::lists::compact;
+use crate::syntax::Problem;
 
 pub(super) const BATCH_TOKENS: usize = 20_000;
 

@@ -7,9 +7,10 @@ use super::lexer::{Token, TokenKind};
 use super::outline::{Outline, is_reserved};
 use super::tree::{Arm, Branch, Command, Connector, For, List, Simple, Statement, Terminator};
 use super::word::Word;
+use crate::lists::compact;
 use crate::source::Span;
 use crate::syntax::fragment::join;
-use crate::syntax::{NESTING_LIMIT, Problem, compact};
+use crate::syntax::{NESTING_LIMIT, Problem};
 
 /// What the grammar makes of some tokens.
 pub(super) enum Arrangement {
@@ -225,7 +226,7 @@ impl Reader<'_> {
         };
         let ends = last_inner
             .into_iter()
-            .chain(redirections.iter().map(|each| each.target.span));
+            .chain(redirections.iter().map(|each| each.target.span()));
         Some(Statement::new(ends.fold(span, join), command, redirections))
     }
 

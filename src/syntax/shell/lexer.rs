@@ -274,7 +274,7 @@ impl<'a> Lexer<'a> {
         let operator = self.span(start + length..self.at);
         let mut value = self.value();
         if value.text().is_empty() {
-            value.span = operator.after();
+            value = Word::new(operator.after(), true, "", Parts::new());
         }
         Some(Assignment {
             span: self.span(start..self.at),

@@ -108,7 +108,7 @@ fn substitutions_are_parsed_and_map_back() {
     let mut names = Vec::new();
     script(text).body[0].walk(&mut |statement| {
         let first = statement.simple().and_then(|simple| simple.words.first());
-        names.extend(first.map(|word| &text[word.span.range()]));
+        names.extend(first.map(|word| &text[word.span().range()]));
     });
     assert_eq!(names, ["a", "b", "c"]);
 }
@@ -124,7 +124,7 @@ fn holes_are_parts_of_words_and_names() {
     let simple = script.body[0].simple().unwrap();
     assert_eq!(simple.assignments[0].name, HOLE.to_string());
     assert!(matches!(simple.words[0].parts()[1].kind, PartKind::Hole(1)));
-    assert_eq!(simple.words[0].span, source.span(7..12));
+    assert_eq!(simple.words[0].span(), source.span(7..12));
     assert_eq!(simple.name(), None);
 }
 

@@ -11,18 +11,18 @@ use crate::syntax::fragment::{HOLE, HOLE_TEXT};
 pub(super) type Parts = SmallVec<[Part; 1]>;
 
 #[derive(Clone, Debug)]
-pub struct Word {
-    pub span: Span,
-    /// Whether `span` holds exactly [`Self::text`].
-    pub is_verbatim: bool,
-    form: Form,
-}
+pub struct Word(Form);
 
-/// Words are most of a tree, and most words need no text beside that of their only part.
+/// Words are most of a tree, and most words are nothing more than their only part.
 #[derive(Clone, Debug)]
 enum Form {
     Plain(Part),
-    Composed { text: Box<str>, parts: Box<[Part]> },
+    Composed {
+        span: Span,
+        is_verbatim: bool,
+        text: Box<str>,
+        parts: Box<[Part]>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -65,17 +65,35 @@ pub enum PartKind {
 pub struct Parameter {
     /// It may hold a [`HOLE`].
     pub name: CompactString,
-    /// The `#` of a length, or Bash's `!`.
+    pub(super) modifier: Option<Box<Modifier>>,
+}
+
+/// What stands in the braces beside the name.
+#[derive(Clone, Debug)]
+pub(super) struct Modifier {
     pub prefix: Option<char>,
-    /// Empty, one of POSIX's (`:-`, `=`, `%%`, ...) or one of Bash's (`/`, `:`, `^`, `,`, `[`).
     pub operator: &'static str,
     pub argument: Box<[Part]>,
 }
 
 impl Parameter {
+    /// The `#` of a length, or Bash's `!`.
+    pub fn prefix(&self) -> Option<char> {
+        self.modifier.as_ref()?.prefix
+    }
+
+    /// Empty, one of POSIX's (`:-`, `=`, `%%`, ...) or one of Bash's (`/`, `:`, `^`, `,`, `[`).
+    pub fn operator(&self) -> &'static str {
+        self.modifier.as_ref().map_or("", |it| it.operator)
+    }
+
+    pub fn argument(&self) -> &[Part] {
+        self.modifier.as_ref().map_or(&[], |it| &it.argument)
+    }
+
     /// Whether it is just `$name` or `${name}`.
     pub fn is_plain(&self) -> bool {
-        self.prefix.is_none() && self.operator.is_empty() && !self.name.contains(HOLE)
+        self.modifier.is_none() && !self.name.contains(HOLE)
     }
 }
 
@@ -107,7 +125,10 @@ impl Part {
         visit(self);
         match &self.kind {
             PartKind::Parameter(parameter) => {
-                parameter.argument.iter().for_each(|part| part.walk(visit));
+                parameter
+                    .argument()
+                    .iter()
+                    .for_each(|part| part.walk(visit));
             }
             PartKind::Arithmetic(parts) => parts.iter().for_each(|part| part.walk(visit)),
             PartKind::Array(words) => words.iter().for_each(|word| word.walk(visit)),
@@ -118,30 +139,41 @@ impl Part {
 
 impl Word {
     pub(super) fn new(span: Span, is_verbatim: bool, text: &str, mut parts: Parts) -> Self {
-        let form = match &parts[..] {
-            [part] if part.text() == Some(text) => Form::Plain(parts.remove(0)),
+        let is_all = |part: &Part| {
+            (part.span, part.is_verbatim, part.text()) == (span, is_verbatim, Some(text))
+        };
+        Self(match &parts[..] {
+            [part] if is_all(part) => Form::Plain(parts.remove(0)),
             _ => Form::Composed {
+                span,
+                is_verbatim,
                 text: text.into(),
                 parts: parts.drain(..).collect(),
             },
-        };
-        Self {
-            span,
-            is_verbatim,
-            form,
-        }
+        })
+    }
+
+    pub fn span(&self) -> Span {
+        let (Form::Plain(Part { span, .. }) | Form::Composed { span, .. }) = self.0;
+        span
+    }
+
+    /// Whether [`Self::span`] holds exactly [`Self::text`].
+    pub fn is_verbatim(&self) -> bool {
+        let (Form::Plain(Part { is_verbatim, .. }) | Form::Composed { is_verbatim, .. }) = self.0;
+        is_verbatim
     }
 
     /// As the shell receives it, with its quotes, and [`HOLE`] for each hole.
     pub fn text(&self) -> &str {
-        match &self.form {
+        match &self.0 {
             Form::Plain(part) => part.text().unwrap_or_default(),
             Form::Composed { text, .. } => text,
         }
     }
 
     pub fn parts(&self) -> &[Part] {
-        match &self.form {
+        match &self.0 {
             Form::Plain(part) => std::slice::from_ref(part),
             Form::Composed { parts, .. } => parts,
         }
@@ -155,7 +187,12 @@ impl Word {
         let rest = CompactString::from(first.literal()?.get(length..)?);
         first.span = first.span.part(length..length + rest.len());
         first.kind = PartKind::Literal(rest);
-        Some(Self::new(self.span, self.is_verbatim, self.text(), parts))
+        Some(Self::new(
+            self.span(),
+            self.is_verbatim(),
+            self.text(),
+            parts,
+        ))
     }
 
     /// The word without its quotes, if nothing in it is expanded.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Fragment;
 use super::lexer::{Lexer, TokenKind, name_length};
 use super::tree::List;
-use super::word::{Parameter, Part, PartKind, Parts, Quoting, Word};
+use super::word::{Modifier, Parameter, Part, PartKind, Parts, Quoting, Word};
 use crate::syntax::fragment::Origin;
 
 const PARAMETER_OPERATORS: [&str; 17] = [
@@ -216,19 +216,22 @@ impl Lexer<'_> {
         if length == 0 && !is_braced {
             return None;
         }
-        let mut parameter = Parameter {
-            name: self.rest()[..length].into(),
-            prefix,
-            operator: "",
-            argument: Box::default(),
-        };
+        let name = self.rest()[..length].into();
+        let (mut operator, mut argument) = ("", Box::default());
         self.at += length;
         if is_braced && !self.eat("}") {
-            parameter.operator = self.eat_any(&PARAMETER_OPERATORS).unwrap_or("?");
-            parameter.argument = self.inner_parts(Until::Brace, quoting);
+            operator = self.eat_any(&PARAMETER_OPERATORS).unwrap_or("?");
+            argument = self.inner_parts(Until::Brace, quoting);
             self.close("}", start, "`${`");
         }
-        Some(PartKind::Parameter(Box::new(parameter)))
+        let modifier = (has_prefix || !operator.is_empty()).then(|| {
+            Box::new(Modifier {
+                prefix,
+                operator,
+                argument,
+            })
+        });
+        Some(PartKind::Parameter(Box::new(Parameter { name, modifier })))
     }
 
     fn inner_parts(&mut self, until: Until, quoting: Quoting) -> Box<[Part]> {

@@ -1,5 +1,7 @@
 //! Options and cache entries.
 
+use compact_str::format_compact;
+
 use super::constants::constant_truth;
 use super::inputs::Origin;
 use super::scopes::Variable;
@@ -156,8 +158,8 @@ impl Evaluator<'_> {
             statement: statement.unwrap_or(call.span()),
             dialect: Dialect::CMake,
             help: help.and_then(Item::word).map(Box::new),
-            defaults,
-            opt_in: format!("-D{text}={on}"),
+            defaults: defaults.into(),
+            opt_in: format_compact!("-D{text}={on}"),
             guard: self.guard.clone(),
         });
     }

@@ -90,7 +90,7 @@ impl Evaluator<'_> {
             command: call.name().into(),
             statement: call.span(),
             dialect: Dialect::CMake,
-            subjects,
+            subjects: subjects.into(),
             program: None,
             language: None,
             result: None,
