@@ -24,7 +24,7 @@ const NOT_READERS: &str = "rm RM mv MV ln LN LN_S touch echo ECHO printf test if
 struct Search<'m, 'a> {
     model: &'m Model<'a>,
     /// The files that a rule of their own creates, each with that rule.
-    made: FxHashMap<CompactString, Span>,
+    made: FxHashMap<&'m str, Span>,
     /// Those that are there before other rules run, or that pattern rules may bring in.
     ready: FxHashSet<CompactString>,
     steps_left: usize,
@@ -59,7 +59,7 @@ fn check(build: &Build, findings: &mut Findings) {
             model,
             made: files
                 .iter()
-                .map(|(rule, name)| (name.clone(), rule.syntax.span))
+                .map(|(rule, name)| (name.as_str(), rule.syntax.span))
                 .collect(),
             ready: ready.map(|word| plain(&word.pattern()).into()).collect(),
             steps_left: SEARCH_LIMIT,
@@ -124,7 +124,7 @@ impl<'a> Search<'_, 'a> {
         Some(
             finding
                 .related(span, "used here")
-                .related(self.made[&name], "made here")
+                .related(self.made[&*name], "made here")
                 .help(format!(
                     "add `{}` as a prerequisite",
                     plain(model.text(span))
@@ -154,7 +154,7 @@ impl<'a> Search<'_, 'a> {
                     .then(|| name.into()),
             };
             found.extend(
-                name.filter(|name| self.made.contains_key(name))
+                name.filter(|name| self.made.contains_key(&**name))
                     .map(|name| (name, place)),
             );
         }

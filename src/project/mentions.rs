@@ -104,26 +104,17 @@ impl Project {
 
     /// Works out ahead of need what most builds ask, on a core that would else be idle.
     pub fn prepare_mentions(&self) {
-        let size: usize = self.build_texts().map(|(_, text)| text.len()).sum();
-        if size <= PREPARED_LIMIT {
-            self.words();
+        let texts = Vec::from_iter(self.build_texts());
+        if texts.iter().map(|(_, text)| text.len()).sum::<usize>() <= PREPARED_LIMIT {
+            self.mentions.in_builds.get_or_init(|| Words::of(texts));
         }
         self.is_named_outside_builds("");
         drop(self.files_starting(""));
     }
 
     fn words(&self) -> &Words {
-        self.mentions.in_builds.get_or_init(|| {
-            let mut words = Words::default();
-            for (entry, text) in self.build_texts() {
-                let is_make = entry.dialect != Some(Dialect::Autoconf);
-                for line in text.lines() {
-                    // The model follows m4 as it computes names, but not the shell.
-                    words.add_line(line, is_make || line.contains("eval"));
-                }
-            }
-            words
-        })
+        let count = || Words::of(self.build_texts());
+        self.mentions.in_builds.get_or_init(count)
     }
 
     fn build_texts(&self) -> impl Iterator<Item = (&Entry, &str)> {
@@ -156,6 +147,18 @@ impl Project {
 }
 
 impl Words {
+    fn of<'t>(texts: impl IntoIterator<Item = (&'t Entry, &'t str)>) -> Self {
+        let mut words = Self::default();
+        for (entry, text) in texts {
+            let is_make = entry.dialect != Some(Dialect::Autoconf);
+            for line in text.lines() {
+                // The model follows m4 as it computes names, but not the shell.
+                words.add_line(line, is_make || line.contains("eval"));
+            }
+        }
+        words
+    }
+
     fn add_line(&mut self, line: &str, computes_names: bool) {
         let mut edits = None;
         for (at, word) in names_in(line) {

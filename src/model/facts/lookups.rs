@@ -7,7 +7,6 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Facts, Probe};
-use crate::model::value::Word;
 use crate::source::Span;
 
 /// An assignment is not found behind this many others that stand inside it.
@@ -24,19 +23,16 @@ pub(super) struct Lookups {
     probes_by_result: OnceCell<FxHashMap<CompactString, Vec<usize>>>,
 }
 
-fn texts<'w>(words: impl Iterator<Item = &'w Word>) -> FxHashSet<CompactString> {
-    words.map(|word| word.pattern().into()).collect()
-}
-
 impl Facts {
     pub fn has_target(&self, name: &str) -> bool {
-        let index = || texts(self.targets.iter());
+        let index = || self.targets.iter().cloned().collect();
         self.lookups.targets.get_or_init(index).contains(name)
     }
 
     /// Whether some probe looks for this library, header, function, package or flag.
     pub fn looks_for(&self, subject: &str) -> bool {
-        let index = || texts(self.probes.iter().flat_map(|probe| &probe.subjects));
+        let words = self.probes.iter().flat_map(|probe| &probe.subjects);
+        let index = || words.map(|word| word.pattern().into()).collect();
         self.lookups.subjects.get_or_init(index).contains(subject)
     }
 

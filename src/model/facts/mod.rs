@@ -28,8 +28,8 @@ pub struct Facts {
     pub options: Vec<UserOption>,
     pub probes: Vec<Probe>,
     pub assignments: Vec<Assignment>,
-    /// The names of what the project builds or declares as a target.
-    pub targets: Vec<Word>,
+    /// The [`Word::pattern`] of each name that the project builds or declares as a target.
+    pub targets: Vec<CompactString>,
     pub commands: Vec<Command>,
     lookups: lookups::Lookups,
 }

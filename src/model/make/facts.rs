@@ -34,7 +34,9 @@ pub fn add<'a>(model: &Model<'a>, facts: &mut Facts) -> FxHashSet<&'a str> {
     let made = model.rules.iter().filter(|rule| rule.has_recipe());
     let products = model.products().iter().map(|product| &product.name);
     let targets = made.flat_map(|rule| &rule.targets).chain(products);
-    facts.targets.extend(targets.cloned());
+    facts
+        .targets
+        .extend(targets.map(|name| name.pattern().into()));
     command_lines::add(model, facts)
 }
 

@@ -196,7 +196,7 @@ impl<'a> Model<'a> {
     }
 
     pub fn rule_of(&self, recipe: &Recipe) -> Option<&Rule<'a>> {
-        recipe.rule.map(|index| &self.rules[index])
+        recipe.rule.map(|index| &self.rules[index as usize])
     }
 
     /// The name in a plain reference such as `$(CC)`.

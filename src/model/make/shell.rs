@@ -16,7 +16,7 @@ const KEPT_RECIPE_LIMIT: usize = 10_000;
 pub struct Recipe<'a> {
     pub text: &'a Text,
     pub guard: Guard,
-    pub(super) rule: Option<usize>,
+    pub(super) rule: Option<u32>,
     /// Whether make takes `@`, `-` and `+` off its start.
     is_line: bool,
     parsed: OnceCell<Box<ShellText<'a>>>,
@@ -38,7 +38,7 @@ pub struct ShellText<'a> {
 impl<'a> Recipe<'a> {
     pub(super) fn line(text: &'a Text, guard: &Guard, rule: Option<usize>) -> Self {
         Self {
-            rule,
+            rule: rule.map(|index| index as u32),
             is_line: true,
             ..Self::shell_call(text, guard)
         }

@@ -53,7 +53,8 @@ struct Variable<'a> {
     settled: Value,
     /// The assignments from the first one whose references are expanded at each use.
     pending: Vec<Step<'a>>,
-    cache: RefCell<Option<(u32, Value)>>,
+    /// The last expansion of `pending`, with its epoch.
+    cache: RefCell<Option<Box<(u32, Value)>>>,
     is_expanding: Cell<bool>,
     is_immediate: bool,
     assigned_under: SmallVec<[Guard; 1]>,
@@ -206,7 +207,7 @@ impl<'a> Variables<'a> {
         if variable.pending.is_empty() {
             return variable.settled.clone();
         }
-        if let Some((epoch, value)) = &*variable.cache.borrow()
+        if let Some((epoch, value)) = variable.cache.borrow().as_deref()
             && *epoch == self.epoch
             && may_reuse
         {
@@ -226,7 +227,9 @@ impl<'a> Variables<'a> {
         }
         variable.is_expanding.set(false);
         if local_readings == self.local_readings.get() || self.locals.borrow().is_empty() {
-            variable.cache.replace(Some((self.epoch, value.clone())));
+            variable
+                .cache
+                .replace(Some(Box::new((self.epoch, value.clone()))));
         }
         value
     }

@@ -21,7 +21,7 @@ impl<'a> Evaluator<'a> {
             _ => return,
         };
         for name in call.items().first().map(Item::words).unwrap_or_default() {
-            self.facts.targets.push(name.clone());
+            self.facts.targets.push(name.pattern().into());
             if let Some(text) = name.literal() {
                 let indices = self.model.targets_by_name.entry(text.as_ref().into());
                 indices.or_default().push(self.model.targets.len());
