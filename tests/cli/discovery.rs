@@ -220,3 +220,26 @@ fn a_name_in_another_letter_case_changes_nothing() {
         assert_eq!(findings(respelt), findings(name), "{respelt}");
     }
 }
+
+#[test]
+fn a_named_makefile_has_the_findings_of_its_own_recipes_only() {
+    let recipe = "\tcd gone; rm -f *\n\t[[ -f a ]]\n";
+    let folder = Folder::with([
+        ("Makefile", format!("all:\n{recipe}include rules.mk\n")),
+        ("rules.mk", format!("clean:\n{recipe}")),
+    ]);
+    assert_eq!(
+        folder.findings("Makefile"),
+        [
+            "Makefile:2 make-ignored-failure",
+            "Makefile:3 shell-bashism"
+        ]
+    );
+    assert_eq!(
+        folder.findings("rules.mk"),
+        [
+            "rules.mk:2 make-ignored-failure",
+            "rules.mk:3 shell-bashism"
+        ]
+    );
+}

@@ -262,3 +262,15 @@ fn only_so_many_distinct_flags_have_their_spelling_checked() {
         ["CMakeLists.txt:1 misspelled-flag"]
     );
 }
+
+#[test]
+fn a_makefile_that_keeps_no_shell_trees_has_the_same_findings() {
+    let faults = "all:\nclean:\n\tcd gone; rm -f *\nfresh:\n\tmkdir new\n\tcd new; rm -f *\n";
+    for count in [1, 11_000] {
+        let makefile = format!("{faults}long:\n{}", "\ttrue\n".repeat(count));
+        assert_eq!(
+            Folder::with([(MAKE, makefile)]).findings(""),
+            ["Makefile:3 make-ignored-failure"]
+        );
+    }
+}
