@@ -80,7 +80,7 @@ fn reaches_nvcc(flag: &Flag) -> bool {
     !flag.usage.is_for_probe
         && !is_passed_on
         && (flag.usage.language == Some(Language::Cuda)
-            || flag.usage.sources.iter().any(|each| is_cuda_source(each)))
+            || flag.usage.sources().iter().any(|each| is_cuda_source(each)))
 }
 
 fn names_debugging(name: &str) -> bool {
@@ -102,7 +102,11 @@ fn debug_recipes(build: &Build) -> FxHashSet<Span> {
 
 fn is_for_debugging(flag: &Flag) -> bool {
     let is_debug_target = flag.usage.dialect != Dialect::CMake
-        && flag.usage.sources.iter().any(|each| names_debugging(each));
+        && flag
+            .usage
+            .sources()
+            .iter()
+            .any(|each| names_debugging(each));
     is_debug_target
         || names_debugging(&flag.usage.carrier)
         || !flag.word.guard.can_hold(in_a_plain_gpu_build).is_yes()

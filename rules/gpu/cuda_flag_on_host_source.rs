@@ -72,9 +72,9 @@ fn reaches_host_compiler(
     if usage.is_for_probe || usage.language == Some(Language::Cuda) {
         return false;
     }
-    if usage.dialect == Dialect::CMake && !usage.sources.is_empty() {
+    if usage.dialect == Dialect::CMake && !usage.sources().is_empty() {
         let is_host_source = |source: &str| is_host(Language::of_file(source));
-        return usage.sources.iter().all(|each| is_host_source(each)) && !sets_languages();
+        return usage.sources().iter().all(|each| is_host_source(each)) && !sets_languages();
     }
     is_host(usage.language) && has_both_compilers()
 }

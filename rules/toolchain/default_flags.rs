@@ -15,7 +15,7 @@ pub fn matching<'b>(
         let is_set_aside = ["debug", "devel", "werror", "native"]
             .iter()
             .any(|word| carrier.contains(word))
-            || (build.cmake.is_none() && !flag.usage.sources.is_empty());
+            || (build.cmake.is_none() && !flag.usage.sources().is_empty());
         !flag.usage.is_for_probe
             && !is_set_aside
             && flag.word.guard.can_hold(Atom::with_nothing_set).is_yes()

@@ -30,8 +30,8 @@ pub struct Usage {
     pub carrier: CompactString,
     /// The language whose compiler gets them, where that is known.
     pub language: Option<Language>,
-    /// The source files that they are limited to. Empty when they are not.
-    pub sources: Rc<[CompactString]>,
+    /// See [`Self::sources`]. Most have none, and then take no room for them.
+    pub limited_to: Option<Rc<Vec<CompactString>>>,
     /// Whether they serve only a probe, as between saving and restoring `CFLAGS`.
     pub is_for_probe: bool,
 }
@@ -43,9 +43,14 @@ impl Usage {
             statement,
             carrier: carrier.into(),
             language: Language::of_name(carrier),
-            sources: Rc::default(),
+            limited_to: None,
             is_for_probe: false,
         }
+    }
+
+    /// The source files that they are limited to. Empty when they are not.
+    pub fn sources(&self) -> &[CompactString] {
+        self.limited_to.as_ref().map_or(&[], |sources| sources)
     }
 }
 

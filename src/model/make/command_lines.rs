@@ -1,6 +1,7 @@
 //! Finds the flags and libraries that reach a compiler, without parsing any shell.
 
-use compact_str::CompactString;
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -296,10 +297,8 @@ impl<'a> Reader<'_, 'a> {
             // The rest of the name is a target's.
             usage.language = Language::of_name(kind);
         }
-        let targets = assignment.targets.iter().flatten();
-        usage.sources = targets
-            .map(|target| CompactString::from(target.pattern()))
-            .collect();
+        let names = |targets: &[Word]| targets.iter().map(|it| it.pattern().into()).collect();
+        usage.limited_to = assignment.targets.as_deref().map(names).map(Rc::new);
         let words = self.new_words(&value, usage.language, &guard);
         self.facts.add_command_line(&words, &usage);
     }

@@ -99,10 +99,8 @@ impl Evaluator<'_> {
             .iter()
             .filter(|_| is_for_sources)
             .flat_map(Item::words);
-        let sources: Rc<[CompactString]> = files
-            .map(|file| file.pattern().into())
-            .filter(is_file)
-            .collect();
+        let sources = files.map(|file| file.pattern().into()).filter(is_file);
+        let sources = Rc::new(Vec::from_iter(sources));
         let size = if call.name() == "set_property" {
             rest.len()
         } else {
@@ -112,7 +110,7 @@ impl Evaluator<'_> {
             let (name, values) = (property[0].text().unwrap_or_default(), &property[1..]);
             if let Some(content) = content_of_property(name) {
                 let mut usage = Usage::new(Dialect::CMake, call.span(), name);
-                usage.sources = sources.clone();
+                usage.limited_to = Some(sources.clone());
                 self.use_items(values, content, usage);
             } else if name.ends_with("_ARCHITECTURES") {
                 let value = super::variables::list_of(values, call.span());
