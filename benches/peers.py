@@ -35,7 +35,7 @@ def measure(command: list[str], folder: Path) -> Timing:
     process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return Timing(time.perf_counter() - start, usage.ru_maxrss / 1024, process.returncode)
+    return Timing(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6, process.returncode)
 
 
 def measure_in_turns(jobs: list[tuple[list[str], Path]], runs: int) -> list[Timing]:
