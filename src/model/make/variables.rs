@@ -227,9 +227,7 @@ impl<'a> Variables<'a> {
         }
         variable.is_expanding.set(false);
         if local_readings == self.local_readings.get() || self.locals.borrow().is_empty() {
-            variable
-                .cache
-                .replace(Some(Box::new((self.epoch, value.clone()))));
+            **variable.cache.borrow_mut().get_or_insert_default() = (self.epoch, value.clone());
         }
         value
     }
