@@ -151,12 +151,9 @@ impl Signature {
             return None;
         }
         let is_particular = || PARTICULAR_TESTS.iter().any(|each| name.starts_with(each));
-        let particular = || is_particular().then(|| Self::bare(Role::Plain));
+        let (role, slots) = (Role::Plain, "");
+        let particular = || is_particular().then_some(Self { role, slots });
         TABLE.get(name).copied().or_else(particular)
-    }
-
-    pub fn bare(role: Role) -> Self {
-        Self { role, slots: "" }
     }
 
     /// An unknown macro: what each argument is can only be guessed.
