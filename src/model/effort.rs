@@ -45,15 +45,16 @@ thread_local! {
     static STEPS_LEFT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
 
-/// Runs the `work` of one build, unless that is stopped.
-pub fn within_limit(work: impl FnOnce()) -> Result<(), Excess> {
+/// Runs the `work` of one build, unless that is stopped. Also gives the steps that it took.
+pub fn within_limit(work: impl FnOnce()) -> (Result<(), Excess>, usize) {
     let outer = STEPS_LEFT.replace(STEP_LIMIT);
     let result = panic::catch_unwind(AssertUnwindSafe(work));
-    STEPS_LEFT.set(outer);
-    result.map_err(|payload| match payload.downcast() {
+    let steps = STEP_LIMIT - STEPS_LEFT.replace(outer);
+    let result = result.map_err(|payload| match payload.downcast() {
         Ok(excess) => *excess,
         Err(bug) => panic::resume_unwind(bug),
-    })
+    });
+    (result, steps)
 }
 
 pub fn stop(cause: Excess) -> ! {
@@ -82,11 +83,11 @@ mod tests {
     fn a_build_that_a_waiting_thread_takes_up_has_a_count_of_its_own() {
         let outer = within_limit(|| {
             spend(STEP_LIMIT - 1);
-            assert_eq!(within_limit(|| spend(STEP_LIMIT)), Ok(()));
-            assert_eq!(within_limit(|| spend(STEP_LIMIT + 1)), Err(Excess::Steps));
+            assert_eq!(within_limit(|| spend(STEP_LIMIT)), (Ok(()), STEP_LIMIT));
+            assert_eq!(within_limit(|| spend(STEP_LIMIT + 1)).0, Err(Excess::Steps));
             spend(1);
         });
-        assert_eq!(outer, Ok(()));
+        assert_eq!(outer, (Ok(()), STEP_LIMIT));
     }
 
     #[test]

@@ -7,6 +7,7 @@ pub mod effort;
 pub mod facts;
 pub mod includes;
 pub mod inventory;
+mod lanes;
 pub mod logic;
 pub mod make;
 pub mod shell;
@@ -119,13 +120,6 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
             }
         }
     });
-}
-
-/// Runs the `work` of the build that starts at `entry`.
-fn run_build(visitor: &dyn Visitor, entry: FileId, mut work: impl FnMut()) -> Result<(), Excess> {
-    let mut result = Ok(());
-    visitor.isolate(entry, &mut || result = effort::within_limit(&mut work));
-    result
 }
 
 /// Reports a file of a build that was stopped.

@@ -146,3 +146,55 @@ fn a_build_that_lists_too_many_words_is_skipped_with_the_cause() {
         );
     }
 }
+
+/// The findings of 24 builds, of which each has a fault that only a shared file shows.
+fn findings_of_many_builds(files: [(&str, &str); 2], shared: (&str, &str), rule: &str) -> usize {
+    let folder = Folder::with([shared]);
+    for index in 10..34 {
+        for (name, text) in files {
+            folder.write(&format!("part{index}/{name}"), text);
+        }
+    }
+    let findings = folder.findings(&format!("--select {rule},unreadable-file"));
+    assert!(findings.iter().all(|it| it.ends_with(rule)), "{findings:?}");
+    assert!(findings[0].starts_with("part10/"), "{findings:?}");
+    findings.len()
+}
+
+#[test]
+fn a_file_that_has_cost_many_builds_too_much_is_unseen_in_the_rest() {
+    // By its bytes alone, this is spent by two builds in each of the eight lanes.
+    let padding = format!("#{}\n", "-".repeat(8_100_000));
+    let cmake = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\ninclude(../shared.cmake)\n\
+                 add_library(a a.c)\ntarget_link_libraries(a Threads::Threads)\n";
+    let make = "include ../shared.mk\napp: absent.c\n\t$(CC) -o $@ $<\n";
+    let script = "AC_INIT([a], [1])\nm4_include([../shared.m4])\nAM_INIT_AUTOMAKE\n\
+                  AC_CONFIG_FILES([Makefile])\n";
+    for (files, shared, rule) in [
+        (
+            [("CMakeLists.txt", cmake), ("a.c", "")],
+            ("shared.cmake", "set(A 1)\n"),
+            "cmake-unknown-target",
+        ),
+        (
+            [("Makefile", make), ("a.c", "")],
+            ("shared.mk", "A = 1\n"),
+            "missing-path",
+        ),
+    ] {
+        let count = |text: &str| findings_of_many_builds(files, (shared.0, text), rule);
+        assert_eq!(count(shared.1), 24, "{rule}");
+        assert_eq!(count(&format!("{}{padding}", shared.1)), 16, "{rule}");
+    }
+    let files = [
+        ("configure.ac", script),
+        ("Makefile.am", "LDADD = @SOUND_LIBS@\n"),
+    ];
+    let rule = "unsubstituted-placeholder";
+    let count = |text: &str| findings_of_many_builds(files, ("shared.m4", text), rule);
+    assert_eq!(count("AC_PROG_CC\n"), 24);
+    assert_eq!(
+        count(&format!("AC_PROG_CC\ndnl {}", &padding[..7_500_000])),
+        16
+    );
+}

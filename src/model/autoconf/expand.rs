@@ -11,7 +11,8 @@ use super::library::Library;
 use super::macros::{Role, Signature, Slot, shell_template};
 use crate::model::build_size::BuildSize;
 use crate::model::effort::{self, Excess};
-use crate::project::Project;
+use crate::model::lanes::Lane;
+use crate::project::{Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::fragment::{Fragment, HOLE};
 use crate::syntax::m4::{self, Quotes, Scanner, Token};
@@ -75,14 +76,19 @@ pub struct Expander<'a> {
     pub undecided_depth: usize,
     /// Whether an include could not be read, or an expansion was past a bound.
     pub has_unseen_code: bool,
-    size: BuildSize,
+    size: BuildSize<'a>,
     depth: usize,
     budget: usize,
     extra_budget_left: usize,
 }
 
 impl<'a> Expander<'a> {
-    pub fn new(project: &'a Project, library: &'a Library<'a>, folder: &'a str) -> Self {
+    pub fn new(
+        project: &'a Project,
+        library: &'a Library<'a>,
+        folder: &'a str,
+        lane: &'a Lane,
+    ) -> Self {
         Self {
             project,
             library,
@@ -99,7 +105,7 @@ impl<'a> Expander<'a> {
             problems: Vec::new(),
             undecided_depth: 0,
             has_unseen_code: false,
-            size: BuildSize::default(),
+            size: BuildSize::new(lane),
             depth: 0,
             budget: BASE_BUDGET,
             extra_budget_left: EXTRA_BUDGET_LIMIT,
@@ -111,6 +117,12 @@ impl<'a> Expander<'a> {
         if !self.size.admit(source) {
             effort::stop(Excess::Size);
         }
+    }
+
+    /// Whether the file is spent, and lies outside the script's folder.
+    pub fn is_shared_too_often(&self, file: FileId) -> bool {
+        let mut folders = paths::ancestors(self.project.folder(file));
+        self.size.lane.is_spent(file) && !folders.any(|folder| folder == self.folder)
     }
 
     pub fn expand_file(&mut self, file: FileId, mode: Mode, output: &mut Fragment) {
@@ -159,6 +171,9 @@ impl<'a> Expander<'a> {
     /// Counts `amount` of work, and says whether that was still allowed.
     pub fn spend(&mut self, amount: usize, span: Span) -> bool {
         let was_allowed = self.budget > 0;
+        self.size
+            .lane
+            .add_cost(self.budget.min(amount + CALL_WORK) / effort::BYTES_PER_STEP);
         self.budget = self.budget.saturating_sub(amount + CALL_WORK);
         if was_allowed && self.budget == 0 {
             self.has_unseen_code = true;
@@ -298,7 +313,10 @@ impl<'a> Expander<'a> {
             && !is_standard
             && let Some(file) = self.library.find(name, self.folder)
         {
-            self.load(file);
+            match self.is_shared_too_often(file) {
+                true => self.has_unseen_code = true,
+                false => self.load(file),
+            }
         }
         self.definitions.get(name)?.last().cloned()
     }

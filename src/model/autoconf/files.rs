@@ -1,6 +1,7 @@
 //! Turns each configure script, and the macros that none calls, into builds.
 
-use rayon::prelude::*;
+use std::collections::BTreeMap;
+
 use rustc_hash::FxHashMap;
 
 use super::Model;
@@ -11,7 +12,8 @@ use super::invoke::INVOCATION_LIMIT;
 use super::library::{Library, is_configure_script};
 use super::macros::Role;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor, make, run_build, skip};
+use crate::model::lanes::Lanes;
+use crate::model::{Build, Visitor, make, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::Problem;
@@ -24,7 +26,7 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         .into_iter()
         .partition(|&file| is_configure_script(project, file));
     let by_folder: FxHashMap<_, _> = scripts.iter().map(|&f| (project.folder(f), f)).collect();
-    let mut groups: FxHashMap<_, _> = scripts.iter().map(|&file| (file, Vec::new())).collect();
+    let mut groups: BTreeMap<_, _> = scripts.iter().map(|&file| (file, Vec::new())).collect();
     for file in macro_files {
         let mut folders = paths::ancestors(project.folder(file));
         let script = folders.find_map(|folder| by_folder.get(folder));
@@ -35,34 +37,37 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     }
     let library = Library::of(project);
     let makefiles = make::Files::new(project, visitor);
-    groups.into_par_iter().for_each(|(entry, macro_files)| {
-        let mut expander = Expander::new(project, &library, project.folder(entry));
-        let automake_files = makefiles.automake_files_of(Some(entry));
-        let result = run_build(visitor, entry, || {
-            for source in automake_files.iter().filter_map(|&it| project.source(it)) {
-                expander.admit(source);
+    Lanes::default().run(
+        &Vec::from_iter(groups),
+        |&(entry, ref macro_files), lane| {
+            let mut expander = Expander::new(project, &library, project.folder(entry), lane);
+            let automake_files = makefiles.automake_files_of(Some(entry));
+            let result = lane.run_build(visitor, entry, || {
+                for source in automake_files.iter().filter_map(|&it| project.source(it)) {
+                    expander.admit(source);
+                }
+                let has_script = is_configure_script(project, entry);
+                if has_script {
+                    let (model, mut facts) = read_script(&mut expander, entry);
+                    let joined = make::join(&makefiles, &automake_files, &model, &mut facts, lane);
+                    check(model, joined, facts, entry, visitor);
+                }
+                if let Some(&first) = macro_files.first() {
+                    let (model, facts) = read_leftovers(&mut expander, macro_files, has_script);
+                    check(model, make::Joined::default(), facts, first, visitor);
+                }
+                report(&mut expander, visitor);
+            });
+            let Err(cause) = result else { return };
+            // The rules hold all its files against each other, so no part is checked alone.
+            for &file in expander.files.iter().chain(macro_files).chain([&entry]) {
+                skip(visitor, file, Dialect::Autoconf, cause);
             }
-            let has_script = is_configure_script(project, entry);
-            if has_script {
-                let (model, mut facts) = read_script(&mut expander, entry);
-                let joined = make::join(&makefiles, &automake_files, &model, &mut facts);
-                check(model, joined, facts, entry, visitor);
+            for file in automake_files {
+                skip(visitor, file, Dialect::Automake, cause);
             }
-            if let Some(&first) = macro_files.first() {
-                let (model, facts) = read_leftovers(&mut expander, &macro_files, has_script);
-                check(model, make::Joined::default(), facts, first, visitor);
-            }
-            report(&mut expander, visitor);
-        });
-        let Err(cause) = result else { return };
-        // The rules hold all its files against each other, so no part is checked alone.
-        for &file in expander.files.iter().chain(&macro_files).chain([&entry]) {
-            skip(visitor, file, Dialect::Autoconf, cause);
-        }
-        for file in automake_files {
-            skip(visitor, file, Dialect::Automake, cause);
-        }
-    });
+        },
+    );
 }
 
 fn check<'a>(

@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::analysis::Vocabulary;
 use super::{Model, Names, evaluator};
-use crate::model::{Build, Visitor, has_spare_core, run_build, skip};
+use crate::model::lanes::{Lane, Lanes};
+use crate::model::{Build, Visitor, has_spare_core, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::FileId;
 use crate::syntax::cmake::{self, Script};
@@ -85,8 +86,9 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         visitor.isolate(file, &mut || _ = tree.script(file));
     });
     let check = || {
-        tree.check_directories();
-        tree.check_loose_files();
+        let lanes = &mut Lanes::default();
+        tree.check_directories(lanes);
+        tree.check_loose_files(lanes);
     };
     // Rules that ask for these would else keep one core waiting for another.
     let prepare = |file| visitor.isolate(file, &mut || _ = (tree.names(), tree.vocabulary()));
@@ -121,7 +123,7 @@ impl<'a> Tree<'a> {
     }
 
     /// Each round starts from the outermost directories that no earlier build added.
-    fn check_directories(&self) {
+    fn check_directories(&self, lanes: &mut Lanes) {
         loop {
             let is_list = |file: &FileId| is_directory_list(self.project.path(*file));
             let lists: Vec<_> = self.unreached().filter(is_list).collect();
@@ -136,8 +138,7 @@ impl<'a> Tree<'a> {
             let mut outermost = Vec::from_iter(lists.into_iter().filter(is_outermost));
             // A large build that started last would leave the other cores idle.
             outermost.sort_by_cached_key(|&file| Reverse(self.commands_beside(file)));
-            let in_order = outermost.into_iter().par_bridge();
-            in_order.for_each(|file| self.check(file));
+            lanes.run(&outermost, |&file, lane| self.check(file, lane));
         }
     }
 
@@ -148,17 +149,17 @@ impl<'a> Tree<'a> {
         scripts.map(|script| script.commands.len()).sum()
     }
 
-    fn check_loose_files(&self) {
+    fn check_loose_files(&self, lanes: &mut Lanes) {
         let is_reported = |file: &FileId| self.project.is_reported(*file);
         let files: Vec<_> = self.unreached().filter(is_reported).collect();
-        files.into_par_iter().for_each(|file| self.check(file));
+        lanes.run(&files, |&file, lane| self.check(file, lane));
     }
 
-    fn check(&self, entry: FileId) {
+    fn check(&self, entry: FileId, lane: &Lane) {
         self.slot(entry).is_reached.store(true, Ordering::Relaxed);
         let mut files = vec![entry];
-        let result = run_build(self.visitor, entry, || {
-            let (model, facts) = evaluator::evaluate(self.project, self, entry);
+        let result = lane.run_build(self.visitor, entry, || {
+            let (model, facts) = evaluator::evaluate(self.project, self, entry, lane);
             self.note_files(&model);
             files.extend(model.scripts.iter().map(|&(file, _)| file));
             let is_reported = |&(file, _): &(FileId, _)| self.project.is_reported(file);

@@ -26,12 +26,12 @@ const INCLUSION_LIMIT: usize = 4;
 /// A recipe line belongs to at most this many rules from different branches.
 const OPEN_RULE_LIMIT: usize = 8;
 
-struct Evaluation<'a, 'p, 's> {
+struct Evaluation<'a, 'p, 's, 'l> {
     files: &'a Files<'p>,
     model: Model<'a>,
     inclusions: FxHashMap<FileId, Inclusions>,
     file_guard: Guard,
-    size: &'s mut BuildSize,
+    size: &'s mut BuildSize<'l>,
     /// The rules that a recipe line would belong to.
     open_rules: SmallVec<[usize; 2]>,
     depth: usize,
@@ -93,7 +93,7 @@ pub fn evaluate<'a>(
     Some(model)
 }
 
-impl<'a> Evaluation<'a, '_, '_> {
+impl<'a> Evaluation<'a, '_, '_, '_> {
     fn file(&mut self, file: &'a File<'a>, name: &str, guard: &Guard) {
         let earlier = self.inclusions.entry(file.source.file).or_default();
         let is_repeat = earlier.guards.iter().any(|outer| guard.is_within(outer));
@@ -359,13 +359,14 @@ impl<'a> Evaluation<'a, '_, '_> {
         }
     }
 
-    /// The file at `path`, unless it is unreadable or the build has no room for it.
+    /// The file at `path`, unless it is unreadable or spent, or the build has no room for it.
     fn admit(&mut self, path: &str) -> Option<&'a File<'a>> {
         let project = self.model.project;
         let find = |path: &str| project.find(self.model.folder, path);
         // Configure makes `config.mk` from `config.mk.in`.
         let file = find(path).or_else(|| find(&format!("{path}.in")))?;
-        let fits = self.inclusions.contains_key(&file) || self.size.admit(project.source(file)?);
+        let fits = self.inclusions.contains_key(&file)
+            || !self.size.lane.is_spent(file) && self.size.admit(project.source(file)?);
         fits.then(|| self.files.get(file))?
     }
 

@@ -3,13 +3,13 @@
 use std::rc::Rc;
 use std::sync::OnceLock;
 
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Model, evaluation, facts};
 use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
-use crate::model::{Build, Visitor, run_build, skip};
+use crate::model::lanes::{Lane, Lanes};
+use crate::model::{Build, Visitor, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source};
 use crate::syntax::make::{self as syntax, Flavor, Makefile, Part, Statement, Test};
@@ -114,10 +114,10 @@ impl<'a> Files<'a> {
     }
 
     /// Evaluates `entry`, and gives the files that it includes.
-    fn evaluate(&self, entry: FileId, is_checked: bool) -> Vec<FileId> {
+    fn evaluate(&self, entry: FileId, is_checked: bool, lane: &Lane) -> Vec<FileId> {
         let mut included = Vec::new();
-        let result = run_build(self.visitor, entry, || {
-            let (is_top, size) = (is_top(self.project.path(entry)), &mut BuildSize::default());
+        let result = lane.run_build(self.visitor, entry, || {
+            let (is_top, size) = (is_top(self.project.path(entry)), &mut BuildSize::new(lane));
             if let Some(source) = self.project.source(entry) {
                 size.admit(source);
             }
@@ -126,7 +126,9 @@ impl<'a> Files<'a> {
             };
             included.extend(model.files[1..].iter().map(|file| file.source.file));
             if is_checked && model.reported_files().next().is_some() {
-                self.check(entry, model);
+                self.check(entry, model, lane);
+            } else {
+                lane.add_cost(model.variables.cost());
             }
         });
         if let Err(cause) = result {
@@ -137,19 +139,12 @@ impl<'a> Files<'a> {
         included
     }
 
-    fn check<'m>(&'m self, entry: FileId, model: Model<'m>) {
+    fn check<'m>(&'m self, entry: FileId, model: Model<'m>, lane: &Lane) {
         let mut build = Build::new(self.project, entry, Facts::default());
         facts::add(&model, &mut build.facts);
         build.makefiles.push(model);
         self.visitor.build(&build);
-    }
-
-    fn evaluate_all(&self, entries: &[FileId], is_checked: bool) -> FxHashSet<FileId> {
-        entries
-            .par_iter()
-            .with_max_len(1)
-            .flat_map_iter(|&entry| self.evaluate(entry, is_checked))
-            .collect()
+        lane.add_cost(build.makefiles[0].variables.cost());
     }
 }
 
@@ -185,7 +180,14 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         tops.retain(is_reported);
         others.clear();
     }
-    let included = files.evaluate_all(&tops, true);
+    let mut lanes = Lanes::default();
+    let mut evaluate_all = |entries: &[FileId], is_checked| {
+        let included = lanes.run(entries, |&entry, lane| {
+            files.evaluate(entry, is_checked, lane)
+        });
+        FxHashSet::from_iter(included.into_iter().flatten())
+    };
+    let included = evaluate_all(&tops, true);
     others.retain(|file| !included.contains(file));
 
     // What is left is checked through the files that include it, and else on its own.
@@ -195,12 +197,12 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
             .is_some_and(|source| source.text().contains("include "))
     };
     let includers: Vec<_> = others.iter().copied().filter(includes).collect();
-    let included = files.evaluate_all(&includers, false);
+    let included = evaluate_all(&includers, false);
     let (mut inner, outer): (Vec<_>, Vec<_>) =
         others.into_iter().partition(|file| included.contains(file));
-    let reached = files.evaluate_all(&outer, true);
+    let reached = evaluate_all(&outer, true);
     inner.retain(|file| !reached.contains(file));
-    files.evaluate_all(&inner, true);
+    evaluate_all(&inner, true);
 }
 
 pub fn configure_script(project: &Project, folder: &str) -> Option<FileId> {

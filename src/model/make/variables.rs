@@ -21,6 +21,7 @@ const WORK_PER_BYTE: usize = 2;
 const EXTRA_WORK_PER_BYTE: usize = 38;
 const EXTRA_WORK_LIMIT: usize = 3_000_000;
 const SPARE_WORK: usize = 100_000;
+const WORK_PER_STEP: usize = 8;
 /// A lighter value is read and listed whatever the budget.
 const LIGHT_WEIGHT: u32 = 8;
 /// A `?=` after more conditional assignments than this is taken to have no effect.
@@ -39,6 +40,7 @@ pub struct Variables<'a> {
     locals: RefCell<Vec<(CompactString, Value)>>,
     local_readings: Cell<u32>,
     work_left: Cell<usize>,
+    work_done: Cell<usize>,
     extra_work_left: usize,
     depth: Cell<usize>,
     /// The file being read, as make would name it.
@@ -85,6 +87,7 @@ impl<'a> Variables<'a> {
             locals: RefCell::default(),
             local_readings: Cell::new(0),
             work_left: Cell::new(SPARE_WORK),
+            work_done: Cell::new(0),
             extra_work_left: EXTRA_WORK_LIMIT,
             depth: Cell::new(0),
             current_makefile: String::new(),
@@ -112,12 +115,19 @@ impl<'a> Variables<'a> {
 
     /// Whether there is work left for this many steps.
     pub(super) fn spend(&self, steps: usize) -> bool {
-        self.work_left.update(|left| left.saturating_sub(steps));
+        let steps = steps.min(self.work_left.get());
+        self.work_left.update(|left| left - steps);
+        self.work_done.update(|done| done + steps);
         let is_spent = self.work_left.get() == 0;
         if is_spent {
             self.note_unread_text();
         }
         !is_spent
+    }
+
+    /// The work so far, in the steps of [`crate::model::effort`].
+    pub(super) fn cost(&self) -> usize {
+        self.work_done.get() / WORK_PER_STEP
     }
 
     pub(super) fn note_unread_text(&self) {

@@ -19,7 +19,8 @@ use rayon::prelude::*;
 pub use recipe::{Class, Declaration, Recipe};
 pub use uses::{Failure, VariantUse};
 
-use super::{Build, Visitor, run_build, skip};
+use super::lanes::Lane;
+use super::{Build, Visitor, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source, Span};
 use crate::syntax::python::{self, Kind, Node};
@@ -85,7 +86,8 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
         .filter(|&file| project.is_reported(file));
     reported.for_each(|file| {
         let work = || read_recipe(project, &repository, file, visitor);
-        if let Err(cause) = run_build(visitor, file, work) {
+        // A recipe includes nothing, so it needs no account of shared files.
+        if let Err(cause) = Lane::default().run_build(visitor, file, work) {
             skip(visitor, file, Dialect::Spack, cause);
         }
     });

@@ -90,10 +90,12 @@ impl<'a> Evaluator<'a> {
         Some(path_value(root, path, span))
     }
 
-    /// The file's script, unless it is unreadable or the build has no room for it.
+    /// The file's script, unless it is unreadable or spent, or the build has no room for it.
     pub(super) fn admit(&mut self, file: FileId) -> Option<&'a Script<'a>> {
         let (source, script) = (self.project.source(file)?, self.model.shared.script(file)?);
-        (self.runs.contains_key(&file) || self.size.admit_script(source, script)).then_some(script)
+        let fits = self.runs.contains_key(&file)
+            || !self.size.lane.is_spent(file) && self.size.admit_script(source, script);
+        fits.then_some(script)
     }
 
     pub(super) fn run_file(&mut self, file: FileId, script: &'a Script<'a>) {

@@ -36,6 +36,7 @@ use super::tree::{Scripts, is_directory_list};
 use super::{Call, Context, Model, Policies};
 use crate::model::build_size::BuildSize;
 use crate::model::facts::Facts;
+use crate::model::lanes::Lane;
 use crate::model::logic::Guard;
 use crate::project::Project;
 use crate::source::FileId;
@@ -46,6 +47,8 @@ const BASE_BUDGET: usize = 20_000;
 /// More work for each command of each file that the build reaches. Past its budget a build runs
 /// nothing twice, so its time stays linear in its size.
 const BUDGET_PER_COMMAND: usize = 6;
+/// In the steps of [`crate::model::effort`], with what the rules will take.
+const STEPS_PER_WORK: usize = 2;
 /// Files and routines are not entered from inside this many blocks, files and routines.
 const DEPTH_LIMIT: usize = 120;
 
@@ -68,7 +71,7 @@ struct Evaluator<'a> {
     package_prefixes: FxHashSet<CompactString>,
     /// The folder that `CMAKE_SOURCE_DIR` names, if that is known.
     top_folder: Option<&'a str>,
-    size: BuildSize,
+    size: BuildSize<'a>,
     depth: usize,
     work: usize,
     /// The commands that were looked through in place of a run. They have a budget of their own.
@@ -82,6 +85,7 @@ pub(super) fn evaluate<'a>(
     project: &'a Project,
     shared: &'a dyn Scripts,
     entry: FileId,
+    lane: &'a Lane,
 ) -> (Model<'a>, Facts) {
     let folder = project.folder(entry);
     let is_list = is_directory_list(project.path(entry));
@@ -131,7 +135,7 @@ pub(super) fn evaluate<'a>(
         saved_policies: Vec::new(),
         package_prefixes: FxHashSet::default(),
         top_folder: is_top_level.then_some(folder),
-        size: BuildSize::default(),
+        size: BuildSize::new(lane),
         depth: 0,
         work: 0,
         skipped: 0,
@@ -145,6 +149,7 @@ pub(super) fn evaluate<'a>(
     evaluator.run_uncalled_routines();
     evaluator.use_unread_variables();
     evaluator.use_pkg_config_fields(entry);
+    lane.add_cost(evaluator.work * STEPS_PER_WORK);
     evaluator.model.variables = evaluator.variables.uses;
     (evaluator.model, evaluator.facts)
 }
