@@ -18,6 +18,7 @@ pub static RULE: Rule = Rule {
 };
 
 const PROBE_FLAGS: &str = "CMAKE_REQUIRED_FLAGS";
+const LINKED: &[&str] = &["EXE", "SHARED", "MODULE", "STATIC"];
 
 fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
@@ -35,13 +36,23 @@ fn check(build: &Build, findings: &mut Findings) {
 fn flags_variable<'c>(call: &'c Call, index: usize) -> Option<&'c str> {
     let is_pasted = |name: &&str| {
         *name == PROBE_FLAGS
-            || name.starts_with("CMAKE_") && is_flags_variable(name) && knowledge::is_variable(name)
+            || is_of_compiler_or_linker(name)
+                && is_flags_variable(name)
+                && knowledge::is_variable(name)
     };
     call.command
         .arguments
         .get(index)
         .filter(|it| holds(it.text, "FLAGS"))?;
     call.text(index).filter(is_pasted)
+}
+
+/// Modules have variables like these too, as for SWIG and Java, and those are lists.
+fn is_of_compiler_or_linker(name: &str) -> bool {
+    let owner = name
+        .strip_prefix("CMAKE_")
+        .and_then(|it| it.split('_').next());
+    owner.is_some_and(|it| knowledge::LANGUAGES.contains(&it) || LINKED.contains(&it))
 }
 
 fn as_list(
