@@ -7,7 +7,7 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Dialect, Entry, Project, paths};
-use crate::source::FileId;
+use crate::source::{FileId, Source};
 use crate::text::is_name_byte;
 
 /// A larger script or manual is data.
@@ -64,9 +64,11 @@ impl Project {
     /// Whether a script, a workflow or a manual has the name.
     pub fn is_named_outside_builds(&self, name: &str) -> bool {
         let read = || {
-            let texts = self.texts(|entry| self.is_script_or_manual(entry));
-            let words = texts.flat_map(|(_, text)| names_in(text));
-            words.map(|(_, word)| word.into()).collect()
+            let mut words = FxHashSet::default();
+            for source in self.scripts_and_manuals(|_| true) {
+                words.extend(names_in(source.text()).map(|(_, word)| word.into()));
+            }
+            words
         };
         self.mentions.outside.get_or_init(read).contains(name)
     }
@@ -79,9 +81,11 @@ impl Project {
                 matches!(extension(name), "md" | "rst" | "txt" | "spec" | "in")
                     || !name.contains(char::is_lowercase)
             };
-            let texts = self.texts(|it| self.is_script_or_manual(it) && !is_manual(&it.path));
-            let words = texts.flat_map(|(_, text)| file_names_in(text));
-            words.map(CompactString::from).collect()
+            let mut words = FxHashSet::default();
+            for source in self.scripts_and_manuals(|path| !is_manual(path)) {
+                words.extend(file_names_in(source.text()).map(CompactString::from));
+            }
+            words
         };
         let names = self.mentions.file_names.get_or_init(read);
         names.contains(file_name)
@@ -118,18 +122,30 @@ impl Project {
     }
 
     fn build_texts(&self) -> impl Iterator<Item = (&Entry, &str)> {
-        self.texts(|entry| {
+        let files = self.unvendored(|entry| {
             let dialects = [Dialect::Make, Dialect::Automake, Dialect::Autoconf];
             entry.dialect.is_some_and(|it| dialects.contains(&it))
                 && !self.is_made_by_automake(&entry.path)
-        })
+        });
+        files.filter_map(|(file, entry)| Some((entry, self.source(file)?.text())))
     }
 
-    fn texts(&self, is_wanted: impl Fn(&Entry) -> bool) -> impl Iterator<Item = (&Entry, &str)> {
+    /// They may be many times the size of the build files, so none is kept.
+    fn scripts_and_manuals(
+        &self,
+        is_wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Source> {
+        self.unvendored(move |entry| self.is_script_or_manual(entry) && is_wanted(&entry.path))
+            .filter_map(|(file, _)| self.read(file).ok())
+            .filter(|source| source.text().len() <= TEXT_LIMIT)
+    }
+
+    fn unvendored(
+        &self,
+        is_wanted: impl Fn(&Entry) -> bool,
+    ) -> impl Iterator<Item = (FileId, &Entry)> {
         let all = self.listing().all();
         all.filter(move |(_, entry)| is_wanted(entry) && !self.is_vendored(&entry.path))
-            .filter_map(|(file, entry)| Some((entry, self.source(file)?.text())))
-            .filter(|(entry, text)| entry.dialect.is_some() || text.len() <= TEXT_LIMIT)
     }
 
     fn is_script_or_manual(&self, entry: &Entry) -> bool {

@@ -163,18 +163,21 @@ impl Project {
 
     /// The file's content, or why it cannot be had.
     pub fn load(&self, file: FileId) -> Result<&Arc<Source>, &str> {
-        let read = || {
-            let path = self.path(file);
-            let bytes = match self.overlay.get(path) {
-                Some(bytes) => bytes.to_vec(),
-                None => self.files.read(path)?,
-            };
-            let source = Source::new(file, path.to_owned(), bytes);
-            files::require_text(&source)?;
-            Ok(Arc::new(source))
-        };
+        let read = || self.read(file).map(Arc::new);
         let source = self.slot(file).source.get_or_init(read);
         source.as_ref().map_err(String::as_str)
+    }
+
+    /// Like [`Self::load`], for one use.
+    fn read(&self, file: FileId) -> Result<Source, String> {
+        let path = self.path(file);
+        let bytes = match self.overlay.get(path) {
+            Some(bytes) => bytes.to_vec(),
+            None => self.files.read(path)?,
+        };
+        let source = Source::new(file, path.to_owned(), bytes);
+        files::require_text(&source)?;
+        Ok(source)
     }
 
     /// Nothing for an unreadable file, which the engine reports by itself.
