@@ -95,3 +95,19 @@ fn control_characters_cannot_drive_the_terminal() {
         );
     }
 }
+
+#[test]
+fn a_fragment_for_another_tool_is_no_syntax_error() {
+    let fragment = "if WITH_SOUND\nsources = sound.c\nendif\n";
+    let folder = Folder::with([("sound/parts.mk", fragment), ("port.mk", "@settings@\n")]);
+    let errors = || folder.findings("--select syntax-error");
+    assert_eq!(
+        errors(),
+        [
+            "sound/parts.mk:1 syntax-error",
+            "sound/parts.mk:3 syntax-error"
+        ]
+    );
+    folder.write("Makefile.am", "bin_PROGRAMS = app\n");
+    assert_eq!(errors(), [""; 0]);
+}

@@ -13,6 +13,7 @@ use crate::model::{Build, Visitor, skip};
 use crate::project::{Dialect, Project, paths};
 use crate::source::{FileId, Source};
 use crate::syntax::make::{self as syntax, Flavor, Makefile, Part, Statement, Test};
+use crate::syntax::shell::is_name;
 use crate::text::has_ending;
 
 pub struct File<'a> {
@@ -211,10 +212,31 @@ pub fn configure_script(project: &Project, folder: &str) -> Option<FileId> {
         .or_else(|| project.find(folder, "configure.in"))
 }
 
+/// Whether a fragment lies below a `Makefile.am` and has automake's `if`, included or not.
+fn is_stray_fragment(project: &Project, file: FileId) -> bool {
+    let mut folders = paths::ancestors(project.folder(file));
+    let is_test = |line: &str| {
+        let name = line
+            .strip_prefix("if ")
+            .map(|rest| rest.trim().trim_start_matches('!'));
+        name.is_some_and(|name| is_name(name) && name.starts_with(char::is_uppercase))
+    };
+    project.is_reported(file)
+        && !is_top(project.path(file))
+        && folders.any(|folder| project.find(folder, "Makefile.am").is_some())
+        && project
+            .source(file)
+            .is_some_and(|source| source.text().lines().any(is_test))
+}
+
 /// A file's flavor must be known before it is parsed, so this goes by the text of `include` lines.
 fn automake_files(project: &Project) -> FxHashMap<FileId, Option<FileId>> {
     let mut found = FxHashMap::default();
     let mut pending = project.own_files(Dialect::Automake);
+    if !pending.is_empty() {
+        let others = project.own_files(Dialect::Make).into_iter();
+        pending.extend(others.filter(|&file| is_stray_fragment(project, file)));
+    }
     while let Some(file) = pending.pop() {
         let folder = project.folder(file);
         let script = paths::ancestors(folder).find_map(|above| configure_script(project, above));

@@ -262,11 +262,13 @@ impl<'a> Reader<'a> {
             .all(|part| matches!(part, Part::Literal(_) | Part::Fold(_)))
         {
             self.in_rule = InRule::Maybe;
-            if has_words {
-                self.reject(
-                    code,
-                    "this line is not a rule, an assignment or a directive",
-                );
+            let message = "this line is not a rule, an assignment or a directive";
+            // A lone `@name@` marks a template, whatever the file is called.
+            if scan::placeholder_end(self.bytes_to(code.end), code.start) == Some(code.end) {
+                let problem = Problem::not_understood(self.source.span(code), message);
+                self.output.problems.push(problem);
+            } else if has_words {
+                self.reject(code, message);
             }
             return;
         }
