@@ -44,6 +44,7 @@ fn check(build: &Build, findings: &mut Findings) {
                 let is_result = |it: &&Argument| {
                     is_bare(it)
                         && RESULT_SUFFIXES.iter().any(|end| it.text.ends_with(end))
+                        && !it.is_word("LINK_INTERFACE_LIBRARIES")
                         && model.targets_named(it.text).next().is_none()
                 };
                 let results = arguments.iter().filter(is_result);

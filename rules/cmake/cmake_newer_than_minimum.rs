@@ -2,6 +2,7 @@ use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use super::versions::{first_breaking_version, minimum_below};
+use crate::model::cmake::analysis::expression::{Term, terms};
 use crate::model::cmake::knowledge::{self, StandardCommand, StandardModule};
 use crate::model::cmake::{
     BINARY_OPERATORS, Call, Model, Package, Stated, VersionRange, for_each_read, is_condition,
@@ -9,6 +10,8 @@ use crate::model::cmake::{
 use crate::model::logic::Version;
 use crate::rules::prelude::*;
 use crate::source::Span;
+use crate::spelling::holds_in_any_case;
+use crate::syntax::cmake::{Argument, Command};
 
 pub static RULE: Rule = Rule {
     id: "cmake-newer-than-minimum",
@@ -33,6 +36,9 @@ const PROVIDED_VARIABLES: &[&str] = &[
 
 /// Packages that ship no config file, so that only CMake's module finds them.
 const MODULE_ONLY_PACKAGES: &[&str] = &["CUDAToolkit", "Iconv", "Python", "Python2", "Python3"];
+
+/// A condition with more arguments is not searched again for each variable that it reads.
+const ARGUMENT_LIMIT: usize = 200;
 
 struct Use<'m, 'a> {
     feature: String,
@@ -138,6 +144,7 @@ fn visit_features(
             && !model.use_of(name).may_be_set
             && !*tests_definition
             && !compared.is_some_and(|it| it.is(name))
+            && !has_older_test(call.command, name)
         {
             visit(
                 name,
@@ -195,6 +202,26 @@ fn visit_features(
             visit(&format!("{owner}({text})"), since, argument.span);
         }
     }
+}
+
+/// Whether the condition also asks in the way that older versions know, as in
+/// `BSD OR CMAKE_SYSTEM_NAME MATCHES "BSD"`.
+fn has_older_test(command: &Command, variable: &str) -> bool {
+    let system = variable
+        .trim_start_matches("CMAKE_HOST_")
+        .to_ascii_lowercase();
+    let asks = |one: &Argument, other: &Argument| match variable {
+        "PROJECT_IS_TOP_LEVEL" => {
+            one.text.contains("CMAKE_SOURCE_DIR") || one.text.contains("CMAKE_PROJECT_NAME")
+        }
+        _ => one.text.contains("SYSTEM_NAME") && holds_in_any_case(other.text, &system),
+    };
+    let is_older_test = |term: Term| matches!(term, Term::Binary(left, _, right) if asks(left, right) || asks(right, left));
+    let arguments = &command.arguments;
+    is_condition(command)
+        && arguments.len() <= ARGUMENT_LIMIT
+        && arguments.iter().any(|it| it.is_word("OR"))
+        && terms(arguments).into_iter().any(is_older_test)
 }
 
 /// Raises the minimum, unless the policy version would rise with it past something in use.

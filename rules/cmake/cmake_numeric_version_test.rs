@@ -13,6 +13,14 @@ pub static RULE: Rule = Rule {
 };
 
 const OPERATORS: &[&str] = &["LESS", "GREATER", "EQUAL", "LESS_EQUAL", "GREATER_EQUAL"];
+/// How a variable's name starts, and the first series in which the minor number passed 9.
+const LONG_MINORS: &[(&str, u32)] = &[
+    ("CMAKE_VERSION", 3),
+    ("CMAKE_MAJOR_VERSION", 3),
+    ("PYTHON", 3),
+    ("QT", 5),
+    ("GLIB", 2),
+];
 
 fn check(build: &Build, findings: &mut Findings) {
     let Some(model) = &build.cmake else { return };
@@ -34,7 +42,7 @@ fn check(build: &Build, findings: &mut Findings) {
 
 /// Whether reading both as decimals changes the answer for versions that exist.
 fn is_misread(variable: &Argument, bound: &Argument) -> bool {
-    let Some(Version([_, minor, patch, _])) = bound
+    let Some(Version([major, minor, patch, _])) = bound
         .text
         .contains('.')
         .then(|| Version::parse(bound.text))
@@ -58,10 +66,8 @@ fn is_misread(variable: &Argument, bound: &Argument) -> bool {
         && (variable.parts.len() > 1
             || name.ends_with("VERSION")
             || name.ends_with("VERSION_STRING"));
-    // The minor numbers of these are known to pass 9.
-    let has_long_minors = ["CMAKE_VERSION", "CMAKE_MAJOR_VERSION"].contains(&name.as_str())
-        || ["PYTHON", "QT", "GLIB"]
-            .iter()
-            .any(|it| name.starts_with(it));
+    let has_long_minors = LONG_MINORS
+        .iter()
+        .any(|&(start, since)| name.starts_with(start) && major >= since);
     is_dotted && (patch > 0 || minor >= 10 || has_long_minors && minor > 0)
 }

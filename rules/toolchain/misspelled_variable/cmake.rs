@@ -30,7 +30,7 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
         for suspect in suspects
             .near(name)
             .into_iter()
-            .filter(|it| is_slip(it, name))
+            .filter(|it| is_slip(it, name) && !are_both_honoured(it, name))
         {
             partners.entry(suspect).or_default().push(name);
         }
@@ -105,6 +105,11 @@ const STANDARD: &[&str] = &[
 fn is_standard_path(name: &str) -> bool {
     let is_distinct = name.starts_with("CMAKE_CURRENT_") || name.contains("_COMPILER_");
     is_distinct && (knowledge::is_variable(name))
+}
+
+/// Users say where a package is with `Sound_ROOT` or with `SOUND_ROOT`.
+fn are_both_honoured(one: &str, other: &str) -> bool {
+    one.ends_with("_ROOT") && one.eq_ignore_ascii_case(other)
 }
 
 /// The only partner, or the only one in the same case.

@@ -8,9 +8,12 @@ use super::patterns::Patterns;
 use crate::model::cmake::knowledge::StandardCommand;
 use crate::model::cmake::{Call, Item, Model, source_path};
 use crate::model::logic::Guard;
-use crate::model::value::{UNKNOWN, Word};
+use crate::model::value::{Piece, PieceKind, UNKNOWN, Word};
 use crate::project::paths;
 use crate::source::Span;
+
+/// A heavier value is a list of files, and no keyword that some builds pass.
+const KEYWORD_WEIGHT: u32 = 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
@@ -44,10 +47,16 @@ fn is_about_variables(command: &str) -> bool {
     )
 }
 
-/// The items from `from` up to the first of `ends`.
+/// The items from `from` up to the first that is one of `ends` in some build.
 fn until<'c>(call: &'c Call, from: usize, ends: &[&str]) -> &'c [Item] {
     let items = call.items_from(from);
-    let is_end = |item: &Item| item.keyword().is_some_and(|word| ends.contains(&word));
+    let is_end = |item: &Item| {
+        let mut is_it =
+            |piece: &Piece| piece.kind != PieceKind::Unknown && ends.contains(&piece.text.as_str());
+        let is_word_or_choice = item.keyword().is_some()
+            || item.value.variety() > 1 && item.value.weight() <= KEYWORD_WEIGHT;
+        is_word_or_choice && item.value.find_piece(&mut is_it).is_some()
+    };
     &items[..items.iter().position(is_end).unwrap_or(items.len())]
 }
 
@@ -64,6 +73,12 @@ fn path_items<'c>(call: &'c Call) -> Option<(Purpose, &'c [Item])> {
         "FILES_MATCHING",
         "PATTERN",
         "REGEX",
+        "OPTIONAL",
+        "EXCLUDE_FROM_ALL",
+        "MESSAGE_NEVER",
+        "USE_SOURCE_PERMISSIONS",
+        "NO_SOURCE_PERMISSIONS",
+        "FOLLOW_SYMLINK_CHAIN",
     ];
     let one = |index: usize| call.items().get(index..=index);
     Some(match (call.name(), call.command.arguments.first()?.text) {
