@@ -1,4 +1,4 @@
-use crate::model::autoconf::{Invocation, Model, Role, is_in_loop_or_function};
+use crate::model::autoconf::{Invocation, Model, Role, may_run_out_of_order};
 use crate::model::inventory::{Partners, Supply};
 use crate::model::make;
 use crate::rules::prelude::*;
@@ -121,7 +121,7 @@ fn undefined(model: &Model, name: &str, indices: &[usize]) -> Option<Finding> {
         .map(|&at| &model.run.invocations[at])
         .collect();
     let is_unclear =
-        |each: &&Invocation| each.call.is_optional || is_in_loop_or_function(&each.guard);
+        |each: &&Invocation| each.call.is_optional || may_run_out_of_order(&each.guard);
     let guards: Vec<_> = definitions.iter().map(|each| &each.guard).collect();
     if definitions.iter().any(is_unclear) || !model.can_skip(&guards, &Default::default()).is_yes()
     {

@@ -1,8 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use crate::model::make::Assignment;
+use crate::model::make::{Assignment, Model};
 use crate::rules::prelude::*;
-use crate::syntax::make::Operator;
+use crate::syntax::make::{Operator, Part};
 
 pub static RULE: Rule = Rule {
     id: "make-dead-assignment",
@@ -23,7 +23,9 @@ fn check(build: &Build, findings: &mut Findings) {
         {
             let Some(earlier) = latest
                 .insert(&assignment.name, assignment)
-                .filter(|earlier| overwrites(assignment, earlier))
+                .filter(|earlier| {
+                    overwrites(assignment, earlier) && !is_for_effect(model, earlier)
+                })
             else {
                 continue;
             };
@@ -48,6 +50,14 @@ fn check(build: &Build, findings: &mut Findings) {
             }
         }
     }
+}
+
+/// Whether the variable only swallows the output of a call, as in `ignored := $(shell mkdir x)`.
+fn is_for_effect(model: &Model, assignment: &Assignment) -> bool {
+    let mut parts = assignment.syntax.value.parts().iter();
+    let calls = assignment.syntax.operator == Operator::Shell
+        || parts.any(|part| matches!(part, Part::Call(_)));
+    calls && assignment.immediate_value.is_some() && !model.is_referenced(&assignment.name)
 }
 
 fn overwrites(later: &Assignment, earlier: &Assignment) -> bool {

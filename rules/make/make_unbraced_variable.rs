@@ -50,7 +50,9 @@ fn check(build: &Build, findings: &mut Findings) {
             }
             _ => {}
         });
-        suspects.retain(|(_, name, _)| !bound.contains(name) && !model.is_assigned(name));
+        suspects.retain(|&(span, name, _)| {
+            !bound.contains(name) && !model.is_assigned(name) && !is_in_comment(model, span)
+        });
         findings.extend(suspects.into_iter().filter_map(
             |(span, name, statement)| match name.len() {
                 1 => unbraced(model, span, statement),
@@ -82,6 +84,13 @@ fn is_in_loop_over(model: &Model, line: Span, reference: Span, name: &str) -> bo
             .strip_prefix(" in ")
     });
     head.is_some_and(|rest| rest.contains("do"))
+}
+
+/// Make also expands the shell's comments, in a `define` or after a continued line.
+fn is_in_comment(model: &Model, reference: Span) -> bool {
+    let line = model.text(model.source(reference).lines(reference.before()));
+    let start = line[..line.floor_char_boundary(REACH)].trim_start_matches([' ', '\t', '@']);
+    start.starts_with("# ") || start.starts_with("#\t")
 }
 
 fn meant_for_the_shell(span: Span, name: &str) -> Finding {

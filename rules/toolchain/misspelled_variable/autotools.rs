@@ -1,7 +1,13 @@
 //! Configure scripts, automake files and makefiles.
 
+use std::cell::LazyCell;
+
+use rustc_hash::FxHashSet;
+
+use crate::model::facts::Assignment;
 use crate::model::inventory::{Loose, LooseNames, Side, Supply};
 use crate::model::make::Model;
+use crate::model::value::PieceKind;
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::syntax::make::Statement;
@@ -11,14 +17,36 @@ pub fn check(build: &Build, findings: &mut Findings) {
     let supply = script.map(Supply::of);
     if let (Some(script), Some(supply)) = (script, &supply) {
         let names = LooseNames::of_script(build, script, supply);
-        let slips = names.select(|loose| loose.meant.is_some());
+        let copies = LazyCell::new(|| copies(build));
+        let is_input = |loose: &Loose, meant: &str| copies.contains(&(meant, loose.name));
+        let slips = names.select(|loose| loose.meant.is_some_and(|meant| !is_input(loose, meant)));
         findings.extend(slips.iter().flat_map(report));
     }
     for model in &build.makefiles {
         let names = LooseNames::of_makefile(build, model, supply.as_ref());
-        let slips = names.select(|loose| loose.meant.is_some() && !is_alias(model, loose));
+        let slips = names.select(|loose| {
+            loose.meant.is_some() && !is_alias(model, loose) && !is_copy(model, loose)
+        });
         findings.extend(slips.iter().flat_map(report));
     }
+}
+
+/// The two names of each plain `A=$B` of the script.
+fn copies<'b>(build: &'b Build) -> FxHashSet<(&'b str, &'b str)> {
+    let copy = |assignment: &'b Assignment| {
+        let read = assignment
+            .value
+            .as_piece()
+            .filter(|it| it.kind == PieceKind::Unknown)?;
+        Some((assignment.name.as_str(), read.text.as_str()))
+    };
+    build.facts.assignments.iter().filter_map(copy).collect()
+}
+
+/// Whether the name is given its partner's value, as in `BuildDir := $(BUILD_DIR)`.
+fn is_copy(model: &Model, loose: &Loose) -> bool {
+    let mut assignments = model.assignments_to(loose.name);
+    assignments.any(|it| model.sole_variable(&it.syntax.value) == loose.meant)
 }
 
 /// Whether the name is an input from which its partner gets a value, as in `PREFIX = $(prefix)`.

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::autoconf::{Model, Role, is_in_loop_or_function};
+use crate::model::autoconf::{Model, Role, may_run_out_of_order};
 use crate::model::facts::AssignmentKind;
 use crate::model::inventory::{Supply, standard};
 use crate::rules::prelude::*;
@@ -39,7 +39,7 @@ pub fn check(build: &Build, model: &Model, findings: &mut Findings) {
         for name in names.split(' ').filter(|name| !model.is_assigned(name)) {
             let readings = model.readings(name);
             let early = readings.filter(|it| {
-                !is_in_loop_or_function(&it.guard)
+                !may_run_out_of_order(&it.guard)
                     && first.is_none_or(|at| it.invocations_before <= at)
             });
             let setter = macros.split(' ').next().unwrap_or_default();
@@ -77,7 +77,7 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Findings) {
         let readings = model.run.reads.get(name).map_or(&[][..], Vec::as_slice);
         let Some(reading) = readings
             .first()
-            .filter(|it| is_internal && it.is_early && !is_in_loop_or_function(&it.guard))
+            .filter(|it| is_internal && it.is_early && !may_run_out_of_order(&it.guard))
         else {
             continue;
         };

@@ -294,9 +294,16 @@ impl Model<'_> {
     }
 }
 
-/// Whether the statement stands in a shell loop or function, and so may run out of order.
-pub fn is_in_loop_or_function(guard: &Guard) -> bool {
-    guard.tests("loop") || guard.tests("function")
+/// Whether the statement stands in a shell loop or function, or among the commands that are kept
+/// for `AC_OUTPUT` and `config.status`.
+pub fn may_run_out_of_order(guard: &Guard) -> bool {
+    let defers = |name: &str| {
+        matches!(
+            name,
+            "loop" | "function" | "AC_OUTPUT_COMMANDS" | "AM_CONFIG_HEADER"
+        ) || name.starts_with("AC_CONFIG_")
+    };
+    guard.has_atom(|atom, _| atom.text().is_some_and(defers))
 }
 
 fn places_of_word<'t>(text: &'t str, word: &'t str) -> impl Iterator<Item = usize> + 't {

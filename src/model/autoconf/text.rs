@@ -6,6 +6,7 @@ use super::macros::Role;
 use crate::source::Span;
 use crate::syntax::fragment::{Fragment, HOLE};
 use crate::syntax::m4::Argument;
+use crate::text::is_name_byte;
 
 /// What Autoconf puts around the statements of a test program.
 pub const MAIN_OPENING: &str = "\nint main (void)\n{\n";
@@ -61,6 +62,11 @@ impl Expander<'_> {
                     _ => output.push_replaced(&text.text().to_ascii_lowercase(), site.span),
                 }
             }
+            ("patsubst" | "bpatsubst", Some(_))
+                if let Some(text) = self.replace_plain_text(site) =>
+            {
+                output.push_replaced(&text, site.span)
+            }
             ("translit", Some(_)) => match self.translate(site) {
                 Some(text) => output.push_replaced(&text, site.span),
                 None => output.push_hole(NO_CALL, site.span),
@@ -91,6 +97,21 @@ impl Expander<'_> {
             false => output.push_replaced(&variable_name(text), span),
         }
         output
+    }
+
+    /// `patsubst` as it makes a name: of short words, with no regular expression.
+    fn replace_plain_text<'s>(&self, site: &'s Site) -> Option<String> {
+        let plain = |each: &'s Argument| {
+            let text = each.text.text();
+            let is_word =
+                text.len() <= 128 && text.bytes().all(|it| is_name_byte(it) || it == b'-');
+            (is_word && !each.has_call && !self.is_defined(text)).then_some(text)
+        };
+        let [text, from, to] = &site.arguments[..] else {
+            return None;
+        };
+        let [text, from, to] = [text, from, to].map(plain);
+        Some(text?.replace(from.filter(|it| !it.is_empty())?, to?))
     }
 
     fn translate(&mut self, site: &Site) -> Option<String> {

@@ -322,6 +322,8 @@ fn holds_flags(name: &str, value: &Value) -> bool {
         "MAKE",
         "CONFIGURE",
         "ARFLAGS",
+        "CHECKFLAGS",
+        "LINTFLAGS",
         "LOG_",
         "CLEANFILES",
         "DEPENDENCIES",
