@@ -102,6 +102,15 @@ fn hold_in_variable<'a>(
 ) -> Option<Fix> {
     let name =
         holder.or((!model.is_assigned("HASH") && !model.is_referenced("HASH")).then_some("HASH"))?;
+    // `$(eval)` needs the backslash, and older makes halve a row of them.
+    let mut is_evaluated = false;
+    assignment.syntax.value.walk(&mut |part| {
+        is_evaluated |= matches!(part, Part::Call(call) if call.function == "eval");
+    });
+    let text = model.text(assignment.syntax.value.span());
+    if is_evaluated || text.contains("\\\\#") {
+        return None;
+    }
     let statement = assignment.syntax.span;
     let definition = holder
         .is_none()
