@@ -276,6 +276,9 @@ impl Variables<'_> {
             if words.iter().zip(&results).all(is_kept) {
                 return None;
             }
+            if results.iter().all(Value::is_empty) {
+                return Some(blank.clone());
+            }
             let padded = words.iter().zip(results).map(|(word, result)| {
                 let padded = Value::join([blank.clone(), result]);
                 if word.guard.is(guard) {

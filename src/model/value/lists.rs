@@ -34,6 +34,7 @@ impl Value {
                 });
                 match sides {
                     [one, other] if one.is(then) && other.is(otherwise) => self.clone(),
+                    sides if let Some(blank) = one_blank(&sides) => blank,
                     [one, other] => Self::choice(guard, one, other),
                 }
             }
@@ -45,6 +46,9 @@ impl Value {
                 let new: Vec<_> = old.iter().map(|run| run.rewrite_words(change)).collect();
                 if old.iter().zip(&new).all(|(old, new)| old.is(new)) {
                     return self.clone();
+                }
+                if let Some(blank) = one_blank(&new) {
+                    return blank;
                 }
                 let parts = runs
                     .iter()
@@ -122,6 +126,12 @@ impl Value {
     fn ends(&self) -> Ends {
         self.0.as_ref().map_or(Ends::EMPTY, |node| node.ends)
     }
+}
+
+/// What stands for `parts` if no word is left in them, as in most of a filtered list.
+fn one_blank(parts: &[Value]) -> Option<Value> {
+    let has_no_word = parts.iter().all(|part| part.is_blank(Separators::Blanks));
+    has_no_word.then(|| parts.iter().find(|part| !part.is_empty()).cloned())?
 }
 
 /// The kinds of byte that the alternatives of a value start and end with, as two sets of bits.
