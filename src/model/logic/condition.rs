@@ -192,6 +192,21 @@ impl Condition {
         matches!(self.formula, Formula::True).then_some(!self.is_negated)
     }
 
+    /// Whether both are written alike.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.is_negated == other.is_negated
+            && self.topics == other.topics
+            && match (&self.formula, &other.formula) {
+                (Formula::True, Formula::True) => true,
+                (Formula::Atom(one), Formula::Atom(two)) => one == two && !self.is_too_large(),
+                (Formula::All(one), Formula::All(two)) => {
+                    one.len() == two.len()
+                        && one.iter().zip(&**two).all(|(one, two)| one.is_same_as(two))
+                }
+                _ => false,
+            }
+    }
+
     /// Whether some part of it was past the size bound.
     pub fn is_too_large(&self) -> bool {
         self.topics & Atom::TOO_LARGE_TOPIC != 0

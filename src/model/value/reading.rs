@@ -110,11 +110,11 @@ impl Value {
             return Condition::atom(Atom::TooLarge);
         };
         let results = Vec::from_iter(alternatives.iter().map(&mut test));
-        if results
-            .iter()
-            .all(|result| result.as_constant() == Some(true))
+        // Where all alternatives give one answer, what chose among them does not matter.
+        if let [first, others @ ..] = &results[..]
+            && others.iter().all(|other| other.is_same_as(first))
         {
-            return Condition::constant(true);
+            return first.clone();
         }
         let pairs = alternatives.iter().zip(results);
         Condition::any(pairs.map(|(word, result)| match result.as_constant() {
