@@ -20,6 +20,10 @@ pub fn is_name_byte(byte: u8) -> bool {
     TABLE[usize::from(byte)]
 }
 
+pub fn is_name_char(letter: char) -> bool {
+    u8::try_from(letter).is_ok_and(is_name_byte)
+}
+
 /// The name that `text` opens with, which may be empty.
 pub fn leading_name(text: &str) -> &str {
     &text[..text.bytes().take_while(|&byte| is_name_byte(byte)).count()]

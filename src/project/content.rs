@@ -23,7 +23,7 @@ const GENERATED_MARKS: &[&str] = &[
 const UPSTREAM_MARKS: &[&[&str]] = &[
     &["autoconf-archive"],
     &["ac-archive"],
-    &["Free Software Foundation, Inc", "unlimited permission"],
+    &["Free Software Foundation,", "unlimited permission"],
     &["pkg.m4 - Macros to locate"],
     &["OSI-approved BSD", "cmake.org/licensing"],
     &["OSI-approved BSD", "Kitware"],

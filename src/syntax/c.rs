@@ -5,6 +5,8 @@
 
 use std::ops::Range;
 
+use crate::text::is_name_char;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Name,
@@ -49,7 +51,6 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
             let rest = text[at..].trim_start();
             let start = text.len() - rest.len();
             let until = |end: Option<usize>| end.unwrap_or(rest.len());
-            let is_name = |c: char| c.is_ascii_alphanumeric() || c == '_';
             let (kind, length) = match rest.chars().next()? {
                 '/' if rest.starts_with("//") => (None, until(rest.find('\n'))),
                 '/' if rest.starts_with("/*") => {
@@ -60,7 +61,9 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
                     let end = 1 + unescaped(&rest[1..], quote as u8);
                     (Some(Kind::Other), rest.len().min(end + 1))
                 }
-                first if is_name(first) => (Some(Kind::Name), until(rest.find(|c| !is_name(c)))),
+                first if is_name_char(first) => {
+                    (Some(Kind::Name), until(rest.find(|c| !is_name_char(c))))
+                }
                 other => (Some(Kind::Other), other.len_utf8()),
             };
             at = start + length;

@@ -11,6 +11,7 @@ use super::{Conditional, Enclosure, Invocation, Output};
 use crate::model::facts::Language;
 use crate::model::logic::{Atom, Condition, Guard};
 use crate::model::value::Separators;
+use crate::text::is_name_char;
 
 /// An m4 loop can put one call in many places, and loops can nest.
 pub const INVOCATION_LIMIT: usize = 500_000;
@@ -219,8 +220,7 @@ impl Evaluator<'_> {
         if self.work < super::variables::WORK_LIMIT {
             self.work += text.len() / 64;
             for at in memchr::memchr_iter(b'=', text.as_bytes()) {
-                let before =
-                    text[..at].trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_');
+                let before = text[..at].trim_end_matches(is_name_char);
                 let name = &text[before.len()..at];
                 if self.run.variables.contains_key(name)
                     && !is_flag_variable(name)

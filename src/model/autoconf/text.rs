@@ -54,6 +54,9 @@ impl Expander<'_> {
                     self.expand(&definition.body, site.mode, output);
                 }
             }
+            ("defn", Some(name)) if let Some(letters) = letters_named(name.text.text()) => {
+                output.push_replaced(&String::from_iter(letters), site.span)
+            }
             ("toupper" | "tolower", Some(text)) => {
                 let text = self.expanded(&text.text, Mode::Text);
                 match name {
@@ -122,6 +125,15 @@ impl Expander<'_> {
             None => Some(each),
         };
         Some(text?.chars().filter_map(translated).collect())
+    }
+}
+
+/// The sets that Autoconf keeps for `m4_translit`.
+fn letters_named(name: &str) -> Option<Vec<char>> {
+    match name {
+        "m4_cr_letters" => spelt_out("a-z"),
+        "m4_cr_LETTERS" => spelt_out("A-Z"),
+        _ => None,
     }
 }
 

@@ -12,6 +12,7 @@ use compact_str::CompactString;
 use super::Problem;
 use super::fragment::Fragment;
 use crate::source::Span;
+use crate::text::is_name_char;
 
 const QUADRIGRAPHS: [(&str, &str); 7] = [
     ("@<:@", "["),
@@ -222,6 +223,18 @@ impl<'a> Scanner<'a> {
                 Token::Name if in_call.is_none() && is_macro(seen) => {
                     has_call = true;
                     in_call = self.rest().starts_with('(').then_some(depth);
+                    // The name is expanded later, so it must not run into a quoted neighbour.
+                    if run == start && text.text().ends_with(is_name_char) {
+                        quotes.part(&mut text, self.span(start..start));
+                    }
+                    let next = self.rest().strip_prefix(quotes.open.as_str());
+                    if next.is_some_and(|it| {
+                        it.starts_with(is_name_char) || it.starts_with(quotes.close.as_str())
+                    }) {
+                        text.push_part(self.input, run..self.at);
+                        quotes.part(&mut text, self.span(self.at..self.at));
+                        run = self.at;
+                    }
                 }
                 Token::Text if seen == "(" => depth += 1,
                 Token::Text if seen == ")" => {
@@ -238,6 +251,14 @@ impl<'a> Scanner<'a> {
             is_quoted,
             has_call,
         }
+    }
+}
+
+impl Quotes {
+    /// Adds an empty string, which ends a name and vanishes when the text is scanned.
+    fn part(&self, text: &mut Fragment, place: Span) {
+        text.push_replaced(&self.open, place);
+        text.push_replaced(&self.close, place);
     }
 }
 
