@@ -46,6 +46,8 @@ fn check(build: &Build, findings: &mut Findings) {
         match first.keyword() {
             _ if call.context.is_uncalled => {}
             Some(word) if KEYWORDS.contains(&word) => calls.keyword.push(call),
+            // CMake refuses a keyword behind a library, so what stands before it is empty.
+            _ if KEYWORDS.iter().any(|keyword| call.has(keyword)) => calls.has_unclear = true,
             _ if first.words().iter().all(is_library) => calls.plain.push(call),
             _ => calls.has_unclear = true,
         }

@@ -82,7 +82,11 @@ fn judge(build: &Build, tool: Tool, word: &Word) -> Option<Finding> {
     };
     let library = libraries.get(name)?;
     let successor = library.successor.as_deref();
-    let is_built_here = build.facts.has_target(name);
+    // The name in `set(NAME ... CACHE ...)` stands for what the user gives in place of the default.
+    let is_setting =
+        |span| !build.text(span).starts_with('$') && build.facts.assignment_around(span).is_some();
+    let is_built_here =
+        build.facts.has_target(name) || variable.and(word.span()).is_some_and(is_setting);
     let knows_successor = successor.is_some_and(|new| build.facts.looks_for(new));
     let is_tested = word
         .guard

@@ -82,7 +82,9 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
         .collect();
     let span = rule.syntax.targets.span();
     let (finding, safety) = if is_folder {
-        if !prerequisites.is_empty() || model.runs_any(rule, CREATORS) {
+        // A list that is empty here may be given on the command line.
+        let has_needs = |rule: &MakeRule| !rule.syntax.prerequisites.parts().is_empty();
+        if model.rules_for(name).any(has_needs) || model.runs_any(rule, CREATORS) {
             return None;
         }
         let finding = Finding::new(

@@ -140,7 +140,7 @@ fn is_excused(project: &Project, needed: &NeededPath) -> bool {
         .last()
         .is_some_and(|it| it.text.starts_with('.') && !it.text.contains('/'))
         && needed.word.pieces.len() > 1;
-    let is_unread = |atom: &Atom, _| matches!(atom, Atom::Opaque(_) | Atom::TooLarge);
+    let is_unread = |atom: &Atom, _| atom.is_unread();
     guard.has_atom(&mut looks_at_files)
         || is_made_up && guard.has_atom(is_unread)
         || TEMPLATE_EXTENSIONS.iter().any(is_template)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::model::autoconf::{Model, Role, may_run_out_of_order};
-use crate::model::facts::AssignmentKind;
+use crate::model::facts::{Assignment, AssignmentKind};
 use crate::model::inventory::{Supply, standard};
 use crate::rules::prelude::*;
 
@@ -108,7 +108,16 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Findings) {
                 .any(|it| it.value.as_piece().is_some_and(|piece| piece.text == "yes"))
         };
         let is_plain = !build.text(reading.span).contains(['-', '+', ':']);
+        // A macro that may be called twice tests a mark that it then sets.
+        let is_mark = |it: &&Assignment| {
+            let is_set = it
+                .value
+                .as_piece()
+                .is_some_and(|piece| ["yes", "true", "1"].contains(&piece.text.as_str()));
+            is_set && it.statement.file == reading.span.file && it.statement.file != build.entry
+        };
         if !starts_empty
+            && !all.iter().all(is_mark)
             && is_plain
             && (!is_option || is_default())
             && !all[0].value.is_empty()

@@ -120,6 +120,14 @@ impl Atom {
         matches!(self, Self::Input(input) if input.kind == InputKind::Probe)
     }
 
+    /// Whether the build files may well decide it, in a way that the model could not follow.
+    pub fn is_unread(&self) -> bool {
+        match self {
+            Self::Input(input) => input.kind == InputKind::Outside && input.revision > 0,
+            _ => matches!(self, Self::Opaque(_) | Self::TooLarge),
+        }
+    }
+
     /// The variable or text of a test whose meaning the model does not know.
     pub fn text(&self) -> Option<&str> {
         match self {
