@@ -19,20 +19,23 @@ impl<'a> Evaluator<'a> {
     pub(super) fn expand(&mut self, argument: &Argument) -> Value {
         match argument.literal() {
             Some(text) => Value::written(text, argument.content()),
-            None => self.expand_parts(&argument.parts),
+            None => self.expand_parts(&argument.parts, argument.is_quoted()),
         }
     }
 
-    fn expand_parts(&mut self, parts: &[Part]) -> Value {
+    fn expand_parts(&mut self, parts: &[Part], is_quoted: bool) -> Value {
+        let mut expand = |part| self.expand_part(part, is_quoted);
         match parts {
-            [only] => self.expand_part(only),
-            _ => Value::join_all(parts.iter().map(|part| self.expand_part(part)).collect()),
+            [only] => expand(only),
+            _ => Value::join_all(parts.iter().map(expand).collect()),
         }
     }
 
-    fn expand_part(&mut self, part: &Part) -> Value {
+    fn expand_part(&mut self, part: &Part, is_quoted: bool) -> Value {
         match part {
             Part::Text(text, span) => Value::written(text, *span),
+            // It parts a list only the second time that this is expanded, which is not followed.
+            Part::Escape(text @ "\\;", span) if is_quoted => Value::unknown(text, *span),
             Part::Escape("\\;", span) => Value::computed(";", *span),
             Part::Escape(text, span) => Value::computed(text, *span),
             Part::Placeholder(name, span) => Value::unknown(name, *span),
@@ -46,7 +49,7 @@ impl<'a> Evaluator<'a> {
         let name = match &reference.name {
             Name::Plain(name) => *name,
             Name::Computed(parts) => {
-                let name = self.expand_parts(parts);
+                let name = self.expand_parts(parts, false);
                 let Some(text) = name.text(&self.guard) else {
                     let source = self.project.source_of(reference.span);
                     let written = source.slice(reference.name_span());
