@@ -255,20 +255,33 @@ impl Guard {
             return self.clone();
         };
         let outer = self.with_branches_of(&branch.parent, shared);
-        // Guards that were joined before share tests beyond their common part.
-        let is_same =
-            |own: &Branch| Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken;
-        match self.deeper_than(shared).any(is_same) {
+        match self.repeats(branch, shared) {
             true => outer,
             false => outer.push(branch.test.clone(), branch.is_taken, branch.kind),
         }
     }
 
+    /// Guards that were joined before share branches beyond their common part, of depth `shared`.
+    fn repeats(&self, branch: &Branch, shared: u32) -> bool {
+        let is_same =
+            |own: &Branch| Rc::ptr_eq(&own.test, &branch.test) && own.is_taken == branch.is_taken;
+        self.deeper_than(shared).any(is_same)
+    }
+
     /// The guard of builds that reach this one and not `other`.
     pub fn and_not(&self, other: &Self) -> Self {
-        match other.last() {
-            Some(branch) => self.after_exit(other, BranchKind::Enclosing, branch.span()),
-            None => self.clone(),
+        let Some(last) = other.last() else {
+            return self.clone();
+        };
+        let shared = self.shared_depth(other);
+        let mut open = other
+            .deeper_than(shared)
+            .filter(|it| !self.repeats(it, shared));
+        match (open.next(), open.next()) {
+            (Some(only), None) => {
+                self.push(only.test.clone(), !only.is_taken, BranchKind::Enclosing)
+            }
+            _ => self.after_exit(other, BranchKind::Enclosing, last.span()),
         }
     }
 }
