@@ -83,6 +83,10 @@ fn skipped(build: &Build, model: &Model, requirement: &Requirement) -> Option<Fi
     for (index, invocation) in model.run.invocations.iter().enumerate() {
         let call = &invocation.call;
         if call.name == name {
+            // m4 makes that choice, and the shell finds no branch to skip.
+            if call.is_optional {
+                return None;
+            }
             providers.push(&invocation.guard);
             first.get_or_insert((index, invocation));
         } else if !(requirement.is_needed_by)(call) {

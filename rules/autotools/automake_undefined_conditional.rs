@@ -115,13 +115,33 @@ fn never_defined(
         .collect()
 }
 
+/// Whether it stands under the test of a mark that the script sets only later, as in a macro that runs once.
+fn runs_once(model: &Model, invocation: &Invocation) -> bool {
+    invocation.guard.branches().any(|branch| {
+        let is_mark = |name: &str| {
+            let first = model.readings(name).next();
+            let is_tested_first =
+                first.is_some_and(|it| it.is_early && branch.span().contains(it.span));
+            let is_option = name.starts_with("enable_") || name.starts_with("with_");
+            is_tested_first
+                && !is_option
+                && !name.contains(char::is_uppercase)
+                && model.is_assigned(name)
+        };
+        branch
+            .condition()
+            .has_atom(&mut |atom, _| atom.text().is_some_and(is_mark))
+    })
+}
+
 fn undefined(model: &Model, name: &str, indices: &[usize]) -> Option<Finding> {
     let definitions: Vec<_> = indices
         .iter()
         .map(|&at| &model.run.invocations[at])
         .collect();
-    let is_unclear =
-        |each: &&Invocation| each.call.is_optional || may_run_out_of_order(&each.guard);
+    let is_unclear = |each: &&Invocation| {
+        each.call.is_optional || may_run_out_of_order(&each.guard) || runs_once(model, each)
+    };
     let guards: Vec<_> = definitions.iter().map(|each| &each.guard).collect();
     if definitions.iter().any(is_unclear) || !model.can_skip(&guards, &Default::default()).is_yes()
     {

@@ -47,8 +47,12 @@ fn interface_kind(model: &Model, call: &Call) -> Option<&'static str> {
 
 fn judge(call: &Call, kind: &str, is_always: bool) -> Option<Finding> {
     let name = call.text(0)?;
-    let is_wrong = |item: &&Item| item.is("PUBLIC") || item.is("PRIVATE");
-    let wrong = Vec::from_iter(call.items_from(1).iter().filter(is_wrong));
+    let is_wrong = |item: &Item| item.is("PUBLIC") || item.is("PRIVATE");
+    // CMake minds only a scope that has items.
+    let has_items =
+        |pair: &&[Item]| is_wrong(&pair[0]) && !is_wrong(&pair[1]) && !pair[1].is("INTERFACE");
+    let pairs = call.items_from(1).windows(2).filter(has_items);
+    let wrong = Vec::from_iter(pairs.map(|pair| &pair[0]));
     let first = call.items().get(1)?;
     let is_plain = first
         .keyword()
@@ -61,7 +65,7 @@ fn judge(call: &Call, kind: &str, is_always: bool) -> Option<Finding> {
             let edits = typed.map(|span| Some(Edit::replace(span?, "INTERFACE")));
             (item.origin, edits.collect::<Option<Vec<_>>>())
         }
-        None if is_plain && call.name() == "target_link_libraries" => {
+        None if is_plain && !is_wrong(first) && call.name() == "target_link_libraries" => {
             let is_own_argument = first.origin != call.items()[0].origin;
             let edit = Edit::insert_before(first.origin, "INTERFACE ");
             (first.origin, is_own_argument.then(|| vec![edit]))

@@ -118,7 +118,13 @@ impl Expander<'_> {
     }
 
     fn translate(&mut self, site: &Site) -> Option<String> {
-        let [text, from, to] = [0, 1, 2].map(|index| self.known_text(site.arguments.get(index)));
+        let [from, to] = [1, 2].map(|index| self.known_text(site.arguments.get(index)));
+        // A call that an outer macro was given is still in the text, where m4 has its result.
+        let first = site.arguments.first()?;
+        let text = self.known_text(Some(&Argument {
+            has_call: first.has_call || first.text.text().contains('('),
+            ..first.clone()
+        }));
         let (from, to) = (spelt_out(&from?)?, spelt_out(&to?)?);
         let translated = |each| match from.iter().position(|&known| known == each) {
             Some(at) => to.get(at).copied(),

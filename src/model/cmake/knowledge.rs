@@ -136,7 +136,10 @@ pub fn is_variable(name: &str) -> bool {
             .all(|(one, two)| one == two);
         ends_alike && name.starts_with(start) && fits(pattern, name)
     };
+    // CMake's list has only `CMAKE_ARGV0`.
+    let is_argument = |number: &str| number.parse::<u32>().is_ok();
     is_listed(&VARIABLES)
+        || name.strip_prefix("CMAKE_ARGV").is_some_and(is_argument)
         || name.starts_with("CMAKE_") && PATTERNS.iter().any(is_filled_in)
         || is_listed(&INTERNAL_VARIABLES)
 }

@@ -4,6 +4,7 @@ use compact_str::CompactString;
 use rustc_hash::FxHashSet;
 
 use super::patterns::Patterns;
+use crate::model::cmake::knowledge::StandardModule;
 use crate::model::cmake::{assigned_argument, is_condition};
 use crate::project::{Project, names_in, paths};
 use crate::source::FileId;
@@ -103,7 +104,8 @@ impl<'a> Vocabulary<'a> {
         let prefix = match command.name.as_str() {
             "include" => texts.next().and_then(|path| {
                 let module = paths::file_name(path).trim_end_matches(".cmake");
-                module.strip_prefix("Find")
+                let standard = || StandardModule::named(module).map(|_| module);
+                module.strip_prefix("Find").or_else(standard)
             }),
             "find_package"
             | "find_dependency"
