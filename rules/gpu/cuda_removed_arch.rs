@@ -3,7 +3,7 @@ use std::ops::Range;
 use super::toolkits::TOOLKITS;
 use crate::model::facts::{Assignment, Flag};
 use crate::model::logic::{Atom, Guard, Tool, Version};
-use crate::model::value::{Separators, Word};
+use crate::model::value::{Separators, UNKNOWN, Word};
 use crate::rules::editing;
 use crate::rules::prelude::*;
 use crate::source::Span;
@@ -93,7 +93,7 @@ fn number_in(text: &str) -> Option<Range<usize>> {
     let start = starts.min()?;
     let digits = text[start..].bytes().take_while(u8::is_ascii_digit).count();
     // An unknown piece may hold more digits.
-    (digits > 0 && !text[start + digits..].starts_with('\x01')).then_some(start..start + digits)
+    (digits > 0 && !text[start + digits..].starts_with(UNKNOWN)).then_some(start..start + digits)
 }
 
 fn is_filtered(build: &Build, name: &str) -> bool {

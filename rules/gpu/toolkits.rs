@@ -85,14 +85,12 @@ fn judge(build: &Build, tool: Tool, word: &Word) -> Option<Finding> {
     // The name in `set(NAME ... CACHE ...)` stands for what the user gives in place of the default.
     let is_setting =
         |span| !build.text(span).starts_with('$') && build.facts.assignment_around(span).is_some();
-    let is_built_here =
-        build.facts.has_target(name) || variable.and(word.span()).is_some_and(is_setting);
+    let is_own = build.facts.has_target(name) || variable.and(word.span()).is_some_and(is_setting);
     let knows_successor = successor.is_some_and(|new| build.facts.looks_for(new));
     let is_tested = word
         .guard
         .has_atom(|atom, _| atom.may_be_about(&[name]) && !atom.is_option());
-    if is_built_here || knows_successor || is_tested || !library.removed.affects(tool, &word.guard)
-    {
+    if is_own || knows_successor || is_tested || !library.removed.affects(tool, &word.guard) {
         return None;
     }
     let message = format!(

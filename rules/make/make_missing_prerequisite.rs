@@ -2,6 +2,7 @@ use compact_str::CompactString;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::model::make::{self, Model, Recipe};
+use crate::model::value::UNKNOWN;
 use crate::project::{file_names_in, paths};
 use crate::rules::prelude::*;
 use crate::source::Span;
@@ -48,7 +49,7 @@ fn check(build: &Build, findings: &mut Findings) {
         let patterns = model
             .rules
             .iter()
-            .filter(|rule| rule.has_target(|it| it.contains(['%', '\x01'])));
+            .filter(|rule| rule.has_target(|it| it.contains(['%', UNKNOWN])));
         let built_first = model
             .assignments_to("BUILT_SOURCES")
             .flat_map(|it| model.listed_by(it));

@@ -133,16 +133,12 @@ fn is_excused(project: &Project, needed: &NeededPath) -> bool {
             .find("", &format!("{}.{extension}", needed.path))
             .is_some()
     };
-    // A routine may make up a name for the callers that give none, which an unread test tells.
-    let is_made_up = needed
-        .word
-        .pieces
-        .last()
-        .is_some_and(|it| it.text.starts_with('.') && !it.text.contains('/'))
-        && needed.word.pieces.len() > 1;
-    let is_unread = |atom: &Atom, _| atom.is_unread();
+    // A routine may use `${name}.c` only where its caller names no source.
+    let is_extension = |text: &str| text.starts_with('.') && !text.contains('/');
+    let is_default_name =
+        matches!(&needed.word.pieces[..], [_, .., last] if is_extension(&last.text));
     guard.has_atom(&mut looks_at_files)
-        || is_made_up && guard.has_atom(is_unread)
+        || is_default_name && guard.has_atom(|atom, _| atom.is_unread())
         || TEMPLATE_EXTENSIONS.iter().any(is_template)
         || project.is_vendored(&format!("{}/CMakeLists.txt", needed.path))
             && needed.purpose == Purpose::Subdirectory

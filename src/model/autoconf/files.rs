@@ -37,37 +37,35 @@ pub fn read(project: &Project, visitor: &dyn Visitor) {
     }
     let library = Library::of(project);
     let makefiles = make::Files::new(project, visitor);
-    Lanes::default().run(
-        &Vec::from_iter(groups),
-        |&(entry, ref macro_files), lane| {
-            let mut expander = Expander::new(project, &library, project.folder(entry), lane);
-            let automake_files = makefiles.automake_files_of(Some(entry));
-            let result = lane.run_build(visitor, entry, || {
-                for source in automake_files.iter().filter_map(|&it| project.source(it)) {
-                    expander.admit(source);
-                }
-                let has_script = is_configure_script(project, entry);
-                if has_script {
-                    let (model, mut facts) = read_script(&mut expander, entry);
-                    let joined = make::join(&makefiles, &automake_files, &model, &mut facts, lane);
-                    check(model, joined, facts, entry, visitor);
-                }
-                if let Some(&first) = macro_files.first() {
-                    let (model, facts) = read_leftovers(&mut expander, macro_files, has_script);
-                    check(model, make::Joined::default(), facts, first, visitor);
-                }
-                report(&mut expander, visitor);
-            });
-            let Err(cause) = result else { return };
-            // The rules hold all its files against each other, so no part is checked alone.
-            for &file in expander.files.iter().chain(macro_files).chain([&entry]) {
-                skip(visitor, file, Dialect::Autoconf, cause);
+    let groups = Vec::from_iter(groups);
+    Lanes::default().run(&groups, |&(entry, ref macro_files), lane| {
+        let mut expander = Expander::new(project, &library, project.folder(entry), lane);
+        let automake_files = makefiles.automake_files_of(Some(entry));
+        let result = lane.run_build(visitor, entry, || {
+            for source in automake_files.iter().filter_map(|&it| project.source(it)) {
+                expander.admit(source);
             }
-            for file in automake_files {
-                skip(visitor, file, Dialect::Automake, cause);
+            let has_script = is_configure_script(project, entry);
+            if has_script {
+                let (model, mut facts) = read_script(&mut expander, entry);
+                let joined = make::join(&makefiles, &automake_files, &model, &mut facts, lane);
+                check(model, joined, facts, entry, visitor);
             }
-        },
-    );
+            if let Some(&first) = macro_files.first() {
+                let (model, facts) = read_leftovers(&mut expander, macro_files, has_script);
+                check(model, make::Joined::default(), facts, first, visitor);
+            }
+            report(&mut expander, visitor);
+        });
+        let Err(cause) = result else { return };
+        // The rules hold all its files against each other, so no part is checked alone.
+        for &file in expander.files.iter().chain(macro_files).chain([&entry]) {
+            skip(visitor, file, Dialect::Autoconf, cause);
+        }
+        for file in automake_files {
+            skip(visitor, file, Dialect::Automake, cause);
+        }
+    });
 }
 
 fn check<'a>(

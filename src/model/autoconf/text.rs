@@ -18,6 +18,11 @@ impl Expander<'_> {
         let first = site.arguments.first();
         let second = site.arguments.get(1);
         let is_text = site.mode == Mode::Text;
+        if let Some(text) = self.plain_result(site, name) {
+            output.push_replaced(&text, site.span);
+            self.note(site);
+            return false;
+        }
         match (name, first) {
             ("AS_HELP_STRING" | "AC_HELP_STRING", Some(option)) if is_text => {
                 output.push_replaced("\n", site.name_span);
@@ -54,9 +59,6 @@ impl Expander<'_> {
                     self.expand(&definition.body, site.mode, output);
                 }
             }
-            ("defn", Some(name)) if let Some(letters) = letters_named(name.text.text()) => {
-                output.push_replaced(&String::from_iter(letters), site.span)
-            }
             ("toupper" | "tolower", Some(text)) => {
                 let text = self.expanded(&text.text, Mode::Text);
                 match name {
@@ -64,11 +66,6 @@ impl Expander<'_> {
                     "toupper" => output.push_replaced(&text.text().to_ascii_uppercase(), site.span),
                     _ => output.push_replaced(&text.text().to_ascii_lowercase(), site.span),
                 }
-            }
-            ("patsubst" | "bpatsubst", Some(_))
-                if let Some(text) = self.replace_plain_text(site) =>
-            {
-                output.push_replaced(&text, site.span)
             }
             ("translit", Some(_)) => match self.translate(site) {
                 Some(text) => output.push_replaced(&text, site.span),
@@ -102,6 +99,16 @@ impl Expander<'_> {
         output
     }
 
+    /// The result of a macro that is followed only in its simplest uses.
+    fn plain_result(&self, site: &Site, name: &str) -> Option<String> {
+        match (name, site.arguments.first()?.text.text()) {
+            ("patsubst" | "bpatsubst", _) => self.replace_plain_text(site),
+            ("defn", "m4_cr_letters") => Some(String::from_iter('a'..='z')),
+            ("defn", "m4_cr_LETTERS") => Some(String::from_iter('A'..='Z')),
+            _ => None,
+        }
+    }
+
     /// `patsubst` as it makes a name: of short words, with no regular expression.
     fn replace_plain_text<'s>(&self, site: &'s Site) -> Option<String> {
         let plain = |each: &'s Argument| {
@@ -131,15 +138,6 @@ impl Expander<'_> {
             None => Some(each),
         };
         Some(text?.chars().filter_map(translated).collect())
-    }
-}
-
-/// The sets that Autoconf keeps for `m4_translit`.
-fn letters_named(name: &str) -> Option<Vec<char>> {
-    match name {
-        "m4_cr_letters" => spelt_out("a-z"),
-        "m4_cr_LETTERS" => spelt_out("A-Z"),
-        _ => None,
     }
 }
 

@@ -34,8 +34,10 @@ impl Value {
                 });
                 match sides {
                     [one, other] if one.is(then) && other.is(otherwise) => self.clone(),
-                    sides if let Some(blank) = one_blank(&sides) => blank,
-                    [one, other] => Self::choice(guard, one, other),
+                    sides => one_blank(&sides).unwrap_or_else(|| {
+                        let [one, other] = sides;
+                        Self::choice(guard, one, other)
+                    }),
                 }
             }
             _ => {

@@ -8,7 +8,7 @@ use super::Evaluator;
 use super::usage::language_named;
 use crate::model::facts::Language;
 use crate::model::logic::{Atom, Compiler, Condition, Guard, Platform};
-use crate::model::value::{Piece, PieceKind, Word};
+use crate::model::value::{Piece, PieceKind, UNKNOWN, Word};
 use crate::text::holds;
 
 /// Deeper expressions are unknown.
@@ -124,7 +124,7 @@ impl Evaluator<'_> {
         let test = match name {
             _ if WRAPPERS.contains(&name) => return Some((inner, end + 1)),
             "IF" => end + 1..find_outside(text, end + 1, b",")?,
-            _ if name.starts_with(['$', '0', '1', '\x01']) => head..end,
+            _ if name.starts_with(['$', '0', '1', UNKNOWN]) => head..end,
             _ => return None,
         };
         end = test.end;

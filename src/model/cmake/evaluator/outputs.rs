@@ -5,7 +5,7 @@ use compact_str::format_compact;
 use super::Evaluator;
 use super::strings::replaced;
 use crate::model::cmake::{Call, Item, is_identifier};
-use crate::model::value::{PieceKind, Value, Word};
+use crate::model::value::{PieceKind, UNKNOWN, Value, Word};
 
 impl Evaluator<'_> {
     pub(super) fn assign_to(&mut self, output: &Item, value: Value) {
@@ -113,7 +113,7 @@ impl Evaluator<'_> {
         };
         let component = |word: Word| {
             let text = word.pattern();
-            let slash = text.rfind('/').filter(|&at| !text[at..].contains('\x01'));
+            let slash = text.rfind('/').filter(|&at| !text[at..].contains(UNKNOWN));
             let is_known = word
                 .pieces
                 .iter()

@@ -9,7 +9,7 @@ use super::Evaluator;
 use super::variables::LIGHT_WEIGHT;
 use crate::model::cmake::{Call, Item};
 use crate::model::facts::{AssignmentKind, Language, Usage};
-use crate::model::value::{Piece, PieceKind, Separators, Value, Word};
+use crate::model::value::{Piece, PieceKind, Separators, UNKNOWN, Value, Word};
 use crate::project::Dialect;
 use crate::source::{FileId, Span};
 use crate::text::holds;
@@ -94,7 +94,7 @@ impl Evaluator<'_> {
         };
         let (owners, rest) = (&call.items()[..at], call.items_from(at + 1));
         let is_for_sources = call.name().contains("source") || call.text(0) == Some("SOURCE");
-        let is_file = |name: &CompactString| name.contains(['.', '\x01']);
+        let is_file = |name: &CompactString| name.contains(['.', UNKNOWN]);
         let files = owners
             .iter()
             .filter(|_| is_for_sources)
@@ -248,7 +248,7 @@ fn as_given(mut word: Word, content: Content) -> Word {
     if text.starts_with("SHELL:") {
         return word.part("SHELL:".len()..text.len());
     }
-    if content == Content::Definitions && !text.starts_with(['-', '\x01']) {
+    if content == Content::Definitions && !text.starts_with(['-', UNKNOWN]) {
         let flag = Piece::new(PieceKind::Computed, "-D", word.pieces[0].span.before());
         word.pieces.push_front(flag);
     }
