@@ -6,8 +6,9 @@
 //! to a fixed number of lanes, and each lane takes its builds in turn and keeps its own account.
 
 use std::cell::{Cell, RefCell};
+use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
+use rayon::ScopeFifo;
 use rustc_hash::FxHashMap;
 
 use super::Visitor;
@@ -31,19 +32,46 @@ pub struct Lane {
 }
 
 impl Lanes {
-    /// Calls `build` for each entry. The earlier ones start first.
+    /// Calls `build` for each entry. The first ones start first, and the outputs are in any order.
     pub fn run<Entry: Sync, Output: Send>(
         &mut self,
         entries: &[Entry],
         build: impl Fn(&Entry, &Lane) -> Output + Sync,
     ) -> Vec<Output> {
-        let lanes = self.0.iter_mut().enumerate().take(entries.len());
-        let run_lane = |(first, lane): (usize, &mut Lane)| {
-            let own = entries[first..].iter().step_by(LANE_COUNT);
-            Vec::from_iter(own.map(|entry| build(entry, lane)))
+        let outputs = Mutex::new(Vec::with_capacity(entries.len()));
+        let build = |entry: &Entry, lane: &Lane| {
+            let output = build(entry, lane);
+            outputs
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .push(output);
         };
-        lanes.par_bridge().flat_map_iter(run_lane).collect()
+        rayon::scope_fifo(|scope| {
+            for (first, lane) in self.0.iter_mut().enumerate().take(entries.len()) {
+                take_turns(scope, &entries[first..], lane, &build);
+            }
+        });
+        outputs.into_inner().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+/// Each build is a job of its own, so that no lane is left to run alone at the end.
+fn take_turns<'s, Entry: Sync>(
+    scope: &ScopeFifo<'s>,
+    entries: &'s [Entry],
+    lane: &'s mut Lane,
+    build: &'s (impl Fn(&Entry, &Lane) + Sync),
+) {
+    let Some(entry) = entries.first() else { return };
+    scope.spawn_fifo(move |scope| {
+        build(entry, lane);
+        take_turns(
+            scope,
+            entries.get(LANE_COUNT..).unwrap_or_default(),
+            lane,
+            build,
+        );
+    });
 }
 
 impl Lane {
