@@ -31,7 +31,9 @@ fn check(build: &Build, findings: &mut Findings) {
             let Some((owner, suffix)) = split_product_variable(&assignment.name) else {
                 continue;
             };
+            // Automake matches a placeholder as it is written, where the model has its value.
             let is_candidate = owner.contains(char::is_lowercase)
+                && !owner.contains('@')
                 && products.contains(owner) != PRODUCT_SUFFIXES.contains(&suffix)
                 && model.is_private(assignment.syntax.name.span())
                     | is_only_includer(build, model, assignment)

@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::model::cmake::analysis::paths::{NeededPath, Purpose};
 use crate::model::cmake::{Model, knowledge};
 use crate::model::logic::Atom;
-use crate::project::{Project, paths};
+use crate::project::{Project, names_in, paths};
 use crate::rules::prelude::*;
 use crate::source::Span;
 use crate::spelling::{Index, only_slip};
@@ -137,7 +137,14 @@ fn is_excused(project: &Project, needed: &NeededPath) -> bool {
     let is_extension = |text: &str| text.starts_with('.') && !text.contains('/');
     let is_default_name =
         matches!(&needed.word.pieces[..], [_, .., last] if is_extension(&last.text));
+    // An unread test of the very name, such as a regular expression, may keep it from here.
+    let stem = paths::file_name(&needed.path)
+        .split('.')
+        .next()
+        .unwrap_or_default();
+    let sorts_it = |atom: &Atom, _| matches!(atom, Atom::Opaque(test) if !stem.is_empty() && names_in(&test.text).any(|(_, word)| word == stem));
     guard.has_atom(&mut looks_at_files)
+        || guard.has_atom(sorts_it)
         || is_default_name && guard.has_atom(|atom, _| atom.is_unread())
         || TEMPLATE_EXTENSIONS.iter().any(is_template)
         || project.is_vendored(&format!("{}/CMakeLists.txt", needed.path))

@@ -153,7 +153,14 @@ impl<'m, 'a> Variables<'m, 'a> {
             };
             projects.flat_map(results).collect()
         });
-        results.contains(name)
+        // A template or a loose file does not see the `project` call of the build that uses it.
+        let is_of_any = |result: &&str| {
+            let project = name
+                .strip_suffix(result)
+                .and_then(|it| it.strip_suffix('_'));
+            project.is_some_and(|it| self.model.vocabulary().has_project(it))
+        };
+        results.contains(name) || !self.model.is_top_level && PROJECT_RESULTS.iter().any(is_of_any)
     }
 
     fn reported_calls(&self) -> impl Iterator<Item = &'m Call<'a>> {

@@ -23,6 +23,7 @@ pub struct Vocabulary<'a> {
     in_templates: FxHashSet<&'a str>,
     /// By [`package_key`]: packages and whatever else gives its name to results.
     result_prefixes: FxHashSet<CompactString>,
+    projects: FxHashSet<&'a str>,
     computed_assignments: Patterns,
     computed_reads: Patterns,
 }
@@ -67,6 +68,8 @@ impl<'a> Vocabulary<'a> {
         for command in &script.commands {
             self.add_result_prefix(command);
             let name = command.name.as_str();
+            let project = command.arguments.first().filter(|_| name == "project");
+            self.projects.extend(project.map(|it| it.text));
             let is_test = is_condition(command) || name == "else" || name.starts_with("end");
             let assigned = assigned_argument(command);
             for (index, argument) in command.arguments.iter().enumerate() {
@@ -161,6 +164,11 @@ impl<'a> Vocabulary<'a> {
 
     pub fn may_be_computed(&self, name: &str) -> bool {
         self.computed_assignments.fit(name)
+    }
+
+    /// Whether some file calls `project` with this name.
+    pub fn has_project(&self, name: &str) -> bool {
+        self.projects.contains(name)
     }
 
     /// Whether some file looks for, declares or is the package.
