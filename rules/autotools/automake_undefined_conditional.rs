@@ -115,7 +115,7 @@ fn never_defined(
         .collect()
 }
 
-/// Whether it stands under the test of a mark that the script sets only later, as in a macro that runs once.
+/// Whether it stands under the test of a mark that is set only later, as in a macro that runs once.
 fn runs_once(model: &Model, invocation: &Invocation) -> bool {
     invocation.guard.branches().any(|branch| {
         let is_mark = |name: &str| {

@@ -168,8 +168,6 @@ fn a_file_that_has_cost_many_builds_too_much_is_unseen_in_the_rest() {
     let cmake = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\ninclude(../shared.cmake)\n\
                  add_library(a a.c)\ntarget_link_libraries(a Threads::Threads)\n";
     let make = "include ../shared.mk\napp: absent.c\n\t$(CC) -o $@ $<\n";
-    let script = "AC_INIT([a], [1])\nm4_include([../shared.m4])\nAM_INIT_AUTOMAKE\n\
-                  AC_CONFIG_FILES([Makefile])\n";
     for (files, shared, rule) in [
         (
             [("CMakeLists.txt", cmake), ("a.c", "")],
@@ -186,15 +184,23 @@ fn a_file_that_has_cost_many_builds_too_much_is_unseen_in_the_rest() {
         assert_eq!(count(shared.1), 24, "{rule}");
         assert_eq!(count(&format!("{}{padding}", shared.1)), 16, "{rule}");
     }
-    let files = [
-        ("configure.ac", script),
-        ("Makefile.am", "LDADD = @SOUND_LIBS@\n"),
-    ];
-    let rule = "unsubstituted-placeholder";
-    let count = |text: &str| findings_of_many_builds(files, ("shared.m4", text), rule);
-    assert_eq!(count("AC_PROG_CC\n"), 24);
-    assert_eq!(
-        count(&format!("AC_PROG_CC\ndnl {}", &padding[..7_500_000])),
-        16
-    );
+}
+
+#[test]
+fn an_m4_file_that_has_cost_many_builds_too_much_may_substitute_anything() {
+    let macros = "AC_DEFUN([SHARED_CHECKS], [AC_PROG_CC])\n";
+    let padded = format!("{macros}dnl {}\n", "-".repeat(7_500_000));
+    for loading in ["m4_include([../shared.m4])", "SHARED_CHECKS"] {
+        let script = format!(
+            "AC_INIT([a], [1])\n{loading}\nAM_INIT_AUTOMAKE\nAC_CONFIG_FILES([Makefile])\n"
+        );
+        let files = [
+            ("configure.ac", script.as_str()),
+            ("Makefile.am", "LDADD = @SOUND_LIBS@\n"),
+        ];
+        let rule = "unsubstituted-placeholder";
+        let count = |text: &str| findings_of_many_builds(files, ("shared.m4", text), rule);
+        assert_eq!(count(macros), 24, "{loading}");
+        assert_eq!(count(&padded), 16, "{loading}");
+    }
 }
