@@ -165,18 +165,18 @@ fn findings_of_many_builds(files: [(&str, &str); 2], shared: (&str, &str), rule:
 fn a_file_that_has_cost_many_builds_too_much_is_unseen_in_the_rest() {
     // By its bytes alone, this is spent by two builds in each of the eight lanes.
     let padding = format!("#{}\n", "-".repeat(8_100_000));
-    let cmake = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\ninclude(../shared.cmake)\n\
+    let cmake = "cmake_minimum_required(VERSION 3.20)\nproject(a C)\ninclude(../tools.cmake)\n\
                  add_library(a a.c)\ntarget_link_libraries(a Threads::Threads)\n";
-    let make = "include ../shared.mk\napp: absent.c\n\t$(CC) -o $@ $<\n";
+    let make = "include ../tools.mk\napp: absent.c\n\t$(CC) -o $@ $<\n";
     for (files, shared, rule) in [
         (
             [("CMakeLists.txt", cmake), ("a.c", "")],
-            ("shared.cmake", "set(A 1)\n"),
+            ("tools.cmake", "set(A 1)\n"),
             "cmake-unknown-target",
         ),
         (
             [("Makefile", make), ("a.c", "")],
-            ("shared.mk", "A = 1\n"),
+            ("tools.mk", "A = 1\n"),
             "missing-path",
         ),
     ] {
@@ -188,9 +188,10 @@ fn a_file_that_has_cost_many_builds_too_much_is_unseen_in_the_rest() {
 
 #[test]
 fn an_m4_file_that_has_cost_many_builds_too_much_may_substitute_anything() {
+    // The m4 file is also a build of its own. Its name sorts last, so that one uses no allowance.
     let macros = "AC_DEFUN([SHARED_CHECKS], [AC_PROG_CC])\n";
     let padded = format!("{macros}dnl {}\n", "-".repeat(7_500_000));
-    for loading in ["m4_include([../shared.m4])", "SHARED_CHECKS"] {
+    for loading in ["m4_include([../tools.m4])", "SHARED_CHECKS"] {
         let script = format!(
             "AC_INIT([a], [1])\n{loading}\nAM_INIT_AUTOMAKE\nAC_CONFIG_FILES([Makefile])\n"
         );
@@ -199,7 +200,7 @@ fn an_m4_file_that_has_cost_many_builds_too_much_may_substitute_anything() {
             ("Makefile.am", "LDADD = @SOUND_LIBS@\n"),
         ];
         let rule = "unsubstituted-placeholder";
-        let count = |text: &str| findings_of_many_builds(files, ("shared.m4", text), rule);
+        let count = |text: &str| findings_of_many_builds(files, ("tools.m4", text), rule);
         assert_eq!(count(macros), 24, "{loading}");
         assert_eq!(count(&padded), 16, "{loading}");
     }
