@@ -1,4 +1,4 @@
-use crate::model::autoconf::Model;
+use crate::model::autoconf::{Model, is_option_variable};
 use crate::model::inventory::{Loose, LooseNames, Side, Supply};
 use crate::rules::prelude::*;
 use crate::source::Span;
@@ -71,7 +71,7 @@ fn has_twin_option(script: &Model, name: &str) -> bool {
 
 fn report(loose: &Loose) -> Option<Finding> {
     let name = loose.name;
-    let message = match name.starts_with("with_") || name.starts_with("enable_") {
+    let message = match is_option_variable(name) {
         true => format!("no declared option sets `{name}`"),
         false => format!("nothing sets `{name}`"),
     };

@@ -1,4 +1,4 @@
-use crate::model::autoconf::{Invocation, Model, Role, may_run_out_of_order};
+use crate::model::autoconf::{Invocation, Model, Role, is_option_variable, may_run_out_of_order};
 use crate::model::inventory::{Partners, Supply};
 use crate::model::make;
 use crate::rules::prelude::*;
@@ -122,7 +122,7 @@ fn runs_once(model: &Model, invocation: &Invocation) -> bool {
             let first = model.readings(name).next();
             let is_tested_first =
                 first.is_some_and(|it| it.is_early && branch.span().contains(it.span));
-            let is_option = name.starts_with("enable_") || name.starts_with("with_");
+            let is_option = is_option_variable(name);
             is_tested_first
                 && !is_option
                 && !name.contains(char::is_uppercase)

@@ -76,10 +76,6 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
     {
         return None;
     }
-    let prerequisites: Vec<_> = model
-        .rules_for(name)
-        .flat_map(MakeRule::prerequisites)
-        .collect();
     let span = rule.syntax.targets.span();
     let (finding, safety) = if is_folder {
         // A list that is empty here may be given on the command line.
@@ -96,6 +92,10 @@ fn collision<'a>(model: &Model<'a>, rule: &MakeRule<'a>, name: &str) -> Option<F
             Safety::Unsafe,
         )
     } else {
+        let prerequisites: Vec<_> = model
+            .rules_for(name)
+            .flat_map(MakeRule::prerequisites)
+            .collect();
         let is_without_built_ins = model.is_automake()
             || model.declares(".SUFFIXES")
             || model.declares("%")

@@ -1,6 +1,6 @@
 mod cmake;
 
-use crate::model::autoconf::{FlagChange, Model};
+use crate::model::autoconf::{FlagChange, Model, is_option_variable};
 use crate::model::value::{Piece, PieceKind};
 use crate::rules::prelude::*;
 
@@ -42,7 +42,7 @@ fn in_configure(build: &Build, model: &Model, change: &FlagChange) -> Option<Fin
     let lower = name.to_ascii_lowercase();
     let may_be_users = |piece: &Piece| {
         let text = piece.text.to_ascii_lowercase();
-        let is_option = text.starts_with("with_") || text.starts_with("enable_");
+        let is_option = is_option_variable(&text);
         piece.kind == PieceKind::Unknown
             && (COPY_WORDS.iter().any(|word| text.contains(word))
                 || text.contains(['$', '(']) && !text.contains("config")

@@ -18,7 +18,7 @@ use crate::source::{FileId, Source};
 const LANE_COUNT: usize = 8;
 /// In each lane. Costs are in the steps of [`effort`], each of about half a microsecond.
 const COST_LIMIT: usize = 1_000_000;
-const BYTES_PER_STEP: usize = 16;
+const FILE_BYTES_PER_STEP: usize = 16;
 
 #[derive(Default)]
 pub struct Lanes([Lane; LANE_COUNT]);
@@ -104,7 +104,7 @@ impl Lane {
     /// Call it once for each file of the running build.
     pub fn note_reading(&self, source: &Source) {
         self.files.borrow_mut().push(source.file);
-        self.add_cost(source.text().len() / BYTES_PER_STEP);
+        self.add_cost(source.text().len() / FILE_BYTES_PER_STEP);
     }
 
     /// For the work that a dialect counts by itself.

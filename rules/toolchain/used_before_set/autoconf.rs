@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::model::autoconf::{Model, Role, may_run_out_of_order};
+use crate::model::autoconf::{Model, Role, is_option_variable, may_run_out_of_order};
 use crate::model::facts::{Assignment, AssignmentKind};
 use crate::model::inventory::{Supply, standard};
 use crate::rules::prelude::*;
@@ -93,7 +93,7 @@ fn own_variables(build: &Build, model: &Model, findings: &mut Findings) {
                             .has_atom(&mut |atom, _| atom.text() == Some(name))
                 })
         });
-        let is_option = name.starts_with("enable_") || name.starts_with("with_");
+        let is_option = is_option_variable(name);
         let is_default = || {
             let mut switches = model.run.switches.iter().filter(|it| it.variable == name);
             switches.any(|it| {

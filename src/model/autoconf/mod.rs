@@ -178,8 +178,7 @@ impl Model<'_> {
     /// Every text that the script gives the variable, if nothing else can give it one.
     pub fn texts(&self, name: &str) -> Option<&[CompactString]> {
         let variable = self.run.variables.get(name)?;
-        let is_standard =
-            name.contains("_cv_") || name.starts_with("enable_") || name.starts_with("with_");
+        let is_standard = name.contains("_cv_") || is_option_variable(name);
         let is_closed = self.is_seen_in_full() && !self.run.has_hidden_assignments && !is_standard;
         (is_closed && !variable.has_unknown_text && !self.foreign_mentions(name))
             .then_some(&variable.texts)
@@ -292,6 +291,11 @@ impl Model<'_> {
         std::iter::successors(index, |&index| invocations[index].parent)
             .map(|index| (index, &invocations[index]))
     }
+}
+
+/// Whether configure sets a variable of this name for an `--enable` or `--with` option.
+pub fn is_option_variable(name: &str) -> bool {
+    name.starts_with("enable_") || name.starts_with("with_")
 }
 
 /// Whether the statement stands in a shell loop or function, or among the commands that are kept
